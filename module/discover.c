@@ -15,10 +15,14 @@
 #include "discover.h"
 #include "registry.h"
 
+/* Whoever closed an orphan's last descriptor is on the way to our probe. */
+#define ORPHAN_GRACE_NS NSEC_PER_SEC
+
 /* Keeps one scan from adding a VM that another has just given up on. */
 static DEFINE_MUTEX(scan_lock);
 static u64 nr_scans;
 static bool scanned_before;
+static bool burial_pending;
 
 /* A held VM can outlive its descriptors, and a scan must not call it dead. */
 static DEFINE_SPINLOCK(held_lock);
@@ -299,25 +303,42 @@ static struct task_struct *get_task_from(pid_t *nr)
 	return task;
 }
 
-/* A mapping or a descriptor in flight keeps a VM alive, out of our reach. */
-static void judge_unseen(struct vpmu_vm *vm)
+/*
+ * A mapping or a descriptor in flight keeps a VM alive, out of our reach.
+ * Returns true if a later scan may have to bury @vm.
+ */
+static bool judge_unseen(struct vpmu_vm *vm, u64 now_ns)
 {
-	bool vmm_lives;
+	u64 seen_ns = READ_ONCE(vm->seen_ns);
+	bool gone = vpmu_disarmed_since(seen_ns);
+	bool orphaned;
 
 	rcu_read_lock();
-	vmm_lives = pid_task(vm->vmm, PIDTYPE_TGID);
+	orphaned = !pid_task(vm->vmm, PIDTYPE_TGID);
 	rcu_read_unlock();
 
-	if ((!vmm_lives || vpmu_disarmed_since(READ_ONCE(vm->seen_ns))) &&
-	    !is_held(vm))
+	if (orphaned) {
+		if (vm->orphaned_ns <= seen_ns)
+			vm->orphaned_ns = now_ns;
+		gone |= now_ns - vm->orphaned_ns >= ORPHAN_GRACE_NS;
+	}
+	if (gone && !is_held(vm)) {
 		vpmu_vm_bury(vm);
-	else
-		vpmu_vm_set_unreachable(vm);
+		return false;
+	}
+	vpmu_vm_set_unreachable(vm);
+	return gone || orphaned;
+}
+
+bool vpmu_burial_is_pending(void)
+{
+	return READ_ONCE(burial_pending);
 }
 
 int vpmu_scan(void)
 {
 	struct task_struct *task;
+	bool pending = false;
 	struct vpmu_vm *vm;
 	pid_t nr = 1;
 	u64 start;
@@ -339,8 +360,9 @@ int vpmu_scan(void)
 
 	vpmu_for_each_vm(vm) {
 		if (!READ_ONCE(vm->died_ns) && READ_ONCE(vm->seen_ns) < start)
-			judge_unseen(vm);
+			pending |= judge_unseen(vm, ktime_get_ns());
 	}
+	WRITE_ONCE(burial_pending, pending);
 	scanned_before = true;
 	mutex_unlock(&scan_lock);
 	return 0;

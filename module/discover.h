@@ -26,5 +26,7 @@ struct kvm_vcpu *vpmu_held_vcpu(struct vpmu_hold *hold, struct vpmu_vcpu *v);
 
 /* Bring the registry into line with the descriptors that processes have. */
 int vpmu_scan(void); /* fails only on a fatal signal */
+/* Whether the last scan left a VM for the next one to bury. */
+bool vpmu_burial_is_pending(void);
 
 #endif /* VPMU_DISCOVER_H */

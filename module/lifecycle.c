@@ -46,23 +46,31 @@ static int on_vcpu_created(struct kprobe *probe, struct pt_regs *regs)
 VPMU_DEFINE_HOOK(vpmu_create_hook, VPMU_HOOK_VCPU_CREATE,
 		 { "kvm_arch_vcpu_postcreate", .on_call = on_vcpu_created });
 
-/* KVM has freed a part of the VM's identity by now, so go by its address. */
-static int on_vm_destroyed(struct kprobe *probe, struct pt_regs *regs)
+static void keep_last_state(struct vpmu_vm *vm, struct kvm *kvm)
 {
-	struct kvm *kvm = vpmu_probe_arg(regs, 0);
-	struct vpmu_vm *vm = must_skip() ? NULL : vpmu_vm_get_at(kvm);
 	struct kvm_vcpu *vcpu;
 	struct vpmu_vcpu *v;
 	unsigned long i;
 
-	if (!vm)
-		return 0;
 	kvm_for_each_vcpu(i, vcpu, kvm) {
 		v = vpmu_vm_find_vcpu(vm, vcpu->vcpu_id);
 		if (v && v->address == vcpu)
 			vpmu_snapshot_final(v, vcpu);
 	}
 	vpmu_vm_update_flags(vm, kvm);
+}
+
+/* KVM has freed a part of the VM's identity by now, so go by its address. */
+static int on_vm_destroyed(struct kprobe *probe, struct pt_regs *regs)
+{
+	struct kvm *kvm = vpmu_probe_arg(regs, 0);
+	struct vpmu_vm *vm = must_skip() ? NULL : vpmu_vm_get_at(kvm);
+
+	if (!vm)
+		return 0;
+	/* Otherwise the record is of an earlier VM, whose end went unseen. */
+	if (vm->identity.creator == kvm->userspace_pid)
+		keep_last_state(vm, kvm);
 	vpmu_vm_bury(vm);
 	vpmu_vm_put(vm);
 	return 0;
@@ -77,7 +85,7 @@ static void patrol(struct work_struct *work)
 
 	if (vpmu_probes_disarmed())
 		atomic_set(&scan_owed, 1);
-	else if (atomic_xchg(&scan_owed, 0))
+	else if (atomic_xchg(&scan_owed, 0) || vpmu_burial_is_pending())
 		vpmu_scan();
 	if (missed != vpmu_registry_missed_vcpus())
 		atomic_set(&scan_owed, 1);

@@ -38,6 +38,7 @@ struct vpmu_vm {
 	u64 died_ns;
 	u64 seen_ns; /* when a descriptor for it was last known to exist */
 	u64 last_scan; /* guarded by the scan's own lock */
+	u64 orphaned_ns; /* likewise; when first seen without VMM or descriptor */
 	bool mediated;
 	/* If the guest relies on one; pinned while the VM lives. */
 	struct module *emulator;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* VMs and vCPUs come and go while the module is loaded. */
 #include <fcntl.h>
+#include <poll.h>
 #include <sched.h>
 #include <signal.h>
 #include <sys/ioctl.h>
@@ -150,6 +151,44 @@ TEST(vm_without_descriptors_is_unreachable)
 		  vpmu_vm_info_of(id).flags & ~VPMU_VM_PMU_DISABLED);
 	EXPECT_EQ(1, last_tag_of(vcpu));
 	munmap(vcpu->run, sizeof(*vcpu->run));
+	WAIT_FOR(is_dead(id));
+}
+
+/* Leaves a child that has only the mapping, until @channel's other end closes. */
+static _Noreturn void orphan_a_vm(int channel)
+{
+	struct vm *vm = vm_create(&(struct vm_config){ .no_irqchip = true });
+	u64 id = vpmu_vm_id(vm);
+
+	close(vm->fd);
+	close(vm->vcpus[0]->fd);
+	if (!MUST(fork())) {
+		MUST(write(channel, &id, sizeof(id)));
+		poll(&(struct pollfd){ .fd = channel }, 1, -1);
+	}
+	_exit(0);
+}
+
+/* To a scan, this VM looks like one whose teardown has just begun. */
+TEST(orphaned_vm_is_given_time_to_die)
+{
+	int channel[2];
+	pid_t vmm;
+	u64 id;
+
+	REQUIRE_RECORDS();
+	MUST(pipe(channel));
+	vmm = MUST(fork());
+	if (!vmm) {
+		close(channel[0]);
+		orphan_a_vm(channel[1]);
+	}
+	close(channel[1]);
+	ASSERT_EQ(sizeof(id), read(channel[0], &id, sizeof(id)));
+	MUST(waitpid(vmm, NULL, 0));
+
+	EXPECT_EQ(VPMU_VM_UNREACHABLE,
+		  vpmu_vm_info_of(id).flags & ~VPMU_VM_PMU_DISABLED);
 	WAIT_FOR(is_dead(id));
 }
 
