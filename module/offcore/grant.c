@@ -165,18 +165,14 @@ static struct grant *current_grant(void)
 static void expire(struct work_struct *work);
 static DECLARE_DELAYED_WORK(expiry_work, expire);
 
-/* Takes over @new. */
-static int change_grant(struct grant *new)
+static int replace_grant(struct grant *old, struct grant *new)
 {
-	struct grant *old = current_grant();
 	int ret;
 
-	ret = vpmu_scan();
 	/* No VM that is about to lose its grant may start relying on it. */
 	rcu_assign_pointer(proposed, new ?: &nothing);
 	synchronize_rcu();
-	if (!ret)
-		ret = check_vms(new);
+	ret = check_vms(new);
 	if (!ret && new && !old)
 		ret = offcore_attach(max_vcpus);
 	if (!ret)
@@ -187,6 +183,17 @@ static int change_grant(struct grant *new)
 
 	if (!ret && old && !new)
 		offcore_detach();
+	return ret;
+}
+
+/* Takes over @new. */
+static int change_grant(struct grant *new)
+{
+	struct grant *old = current_grant();
+	int ret;
+
+	/* Check first: a mere proposal already turns guests away. */
+	ret = vpmu_scan() ?: check_vms(new) ?: replace_grant(old, new);
 	free_grant(ret ? new : old);
 	if (current_grant())
 		schedule_delayed_work(&expiry_work, EXPIRY_PERIOD);

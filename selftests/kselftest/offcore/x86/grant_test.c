@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <linux/sched.h>
 #include <signal.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 
 #include "emulation.h"
@@ -177,6 +178,31 @@ TEST(guest_that_relies_on_the_registers_keeps_them)
 	vm_destroy(vcpu->vm);
 	WAIT_FOR(!grant(""));
 	WAIT_FOR(!__module_unload(OFFCORE));
+}
+
+TEST(refused_change_turns_no_guest_away)
+{
+	pid_t admin;
+
+	require_emulation(_metadata);
+	module_load(OFFCORE, format("vms=%d", getpid()));
+	ASSERT_TRUE(has_registers(vm_create(NULL)->vcpus[0]));
+	admin = MUST(fork());
+	if (!admin) {
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
+		while (grant("") == -EBUSY)
+			usleep(10000);
+		_exit(1);
+	}
+	for (int i = 0; i < 8; i++) {
+		struct vm *vm = vm_create(NULL);
+
+		EXPECT_TRUE(has_registers(vm->vcpus[0]));
+		vm_destroy(vm);
+	}
+	ASSERT_EQ(0, waitpid(admin, NULL, WNOHANG));
+	MUST(kill(admin, SIGKILL));
+	MUST(waitpid(admin, NULL, 0));
 }
 
 TEST(grant_beyond_max_vcpus_is_refused)
