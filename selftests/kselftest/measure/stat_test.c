@@ -262,7 +262,8 @@ TEST(spellings_count_the_same)
 
 TEST(guest_keeps_its_counters_and_ours_are_marked)
 {
-	u64 truth = 4 * ITERATIONS * LOOP_INSNS;
+	/* An estimate needs many turns, and at HZ=100 each takes 10 ms. */
+	u64 iterations = 64 * ITERATIONS, truth = iterations * LOOP_INSNS;
 	struct json_object *report;
 	struct command *stat;
 	struct vcpu *vcpu;
@@ -275,8 +276,8 @@ TEST(guest_keeps_its_counters_and_ours_are_marked)
 	vcpu_run(vcpu);
 	stat = measure_self(
 		"stat -e instructions,instructions,instructions,instructions");
-	EXPECT_LOOP(4 * ITERATIONS,
-		    vcpu_count(vcpu, 0, EVENT_INSTRUCTIONS, 4 * ITERATIONS));
+	EXPECT_LOOP(iterations,
+		    vcpu_count(vcpu, 0, EVENT_INSTRUCTIONS, iterations));
 	report = measure_stop(stat);
 
 	for (int i = 0; i < MANY_EVENTS; i++) {

@@ -296,9 +296,12 @@ static u64 count_on_a_thread(struct __test_metadata *_metadata, u64 laps,
 	vpmu_vm_id(vcpu->vm);
 	run_beside_reader(vcpu, running() == SPINNING);
 	while (midway && !READ_ONCE(count->value)) {
+		u64 start = now_ns();
+
 		*midway += vpmu_counter(vcpu, 0).state ==
 			   VPMU_COUNTER_STATE_COUNTING;
-		usleep(100);
+		/* On a slow kernel, a fixed pause would starve the vCPU. */
+		usleep(100 + (now_ns() - start) / 1000);
 	}
 	vcpu_join(vcpu);
 	EXPECT_EQ(0, vcpu->early_returns);
