@@ -7,6 +7,8 @@
 
 #include "stress.h"
 
+#define PROGRESS_LIFETIMES 100
+
 struct shared *shared;
 
 pid_t spawn(void (*actor)(u64 seed), u64 seed)
@@ -43,10 +45,24 @@ static bool lifetimes_reach(u64 goal)
 	return READ_ONCE(shared->lifetimes) >= goal;
 }
 
+/* A full run under emulation takes hours. */
+static void show_progress(u64 lifetimes)
+{
+	static u64 shown;
+
+	if (lifetimes < shown + PROGRESS_LIFETIMES)
+		return;
+	shown = lifetimes;
+	printf("# so far %llu VMs and %llu guest writes\n", lifetimes,
+	       READ_ONCE(shared->writes));
+	fflush(stdout);
+}
+
 void let_vms_pass(u64 count)
 {
 	u64 start = READ_ONCE(shared->lifetimes);
 
+	show_progress(start);
 	/* A few more go on beside whatever the caller does next. */
 	WRITE_ONCE(shared->allowed_lifetimes,
 		   start + count + (stress_quota(100) > 1 ? 4 : 0));
