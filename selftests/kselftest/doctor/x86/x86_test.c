@@ -289,6 +289,8 @@ TEST(nmi_watchdog)
 
 	REQUIRE_DOCTOR();
 	REQUIRE_DISRUPTIVE();
+	REQUIRE(!access(NMI_WATCHDOG, W_OK),
+		"needs a kernel with the NMI watchdog");
 	host_set(NMI_WATCHDOG, "1");
 	ASSERT_EQ(mediated ? -EBUSY : 0, try_to_create_vcpu());
 	EXPECT_STREQ(mediated ? "note/mediated/yes" : "note//yes",
