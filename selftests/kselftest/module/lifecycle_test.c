@@ -172,9 +172,9 @@ static _Noreturn void orphan_a_vm(int channel)
 /* To a scan, this VM looks like one whose teardown has just begun. */
 TEST(orphaned_vm_is_given_time_to_die)
 {
+	u64 id, generation;
 	int channel[2];
 	pid_t vmm;
-	u64 id;
 
 	REQUIRE_RECORDS();
 	MUST(pipe(channel));
@@ -187,8 +187,11 @@ TEST(orphaned_vm_is_given_time_to_die)
 	ASSERT_EQ(sizeof(id), read(channel[0], &id, sizeof(id)));
 	MUST(waitpid(vmm, NULL, 0));
 
+	generation = vpmu_status().generation;
 	EXPECT_EQ(VPMU_VM_UNREACHABLE,
 		  vpmu_vm_info_of(id).flags & ~VPMU_VM_PMU_DISABLED);
+	/* A listing scans, and the module must get there without one. */
+	WAIT_FOR(vpmu_status().generation != generation);
 	WAIT_FOR(is_dead(id));
 }
 
