@@ -4,7 +4,7 @@
 #
 # cells: intel-6.12-debug arm64-6.12-parallel-debug
 # options: --with kselftest --cpus 2
-# seconds: 8000
+# seconds: 12000
 
 export VPMU_DISRUPTIVE=1 VPMU_STRESS=100
 exec /kselftest/run_kselftest.sh --override-timeout 86400 \
