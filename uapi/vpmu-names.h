@@ -191,7 +191,8 @@
 	X(VPMU_LOSS_EMULATED, "emulated") \
 	X(VPMU_LOSS_NO_PERIOD, "no-period") \
 	X(VPMU_LOSS_SHORT, "short") \
-	X(VPMU_LOSS_RESIZED, "resized")
+	X(VPMU_LOSS_RESIZED, "resized") \
+	X(VPMU_LOSS_LEFT_RUNNING, "left-running")
 
 #define VPMU_HOLDER_KIND_NAMES(X) \
 	X(VPMU_HOLDER_PROCESS, "process") \

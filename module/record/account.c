@@ -66,19 +66,27 @@ void vpmu_account_loss(struct vpmu_account *account, unsigned int id,
 				     .episodes = 1 });
 }
 
+static void forget_alteration(struct vpmu_shadow *shadow)
+{
+	shadow->altered = 0;
+	shadow->foreign = false;
+	shadow->left_running = false;
+}
+
 /* A value that others have changed is wrong once the guest relies on it. */
 void vpmu_account_used(struct vpmu_account *account, unsigned int id)
 {
 	struct vpmu_shadow *shadow = vpmu_shadow(account, id);
+	u32 flags = shadow->altered > 0 ? VPMU_LOSS_GAINED : 0;
 
+	if (shadow->left_running)
+		flags |= VPMU_LOSS_LEFT_RUNNING;
 	if (shadow->altered)
 		vpmu_account_loss(account, id,
 				  shadow->foreign ? VPMU_CAUSE_FOREIGN :
 						    VPMU_CAUSE_VMM_ALTERED,
-				  shadow->altered > 0 ? VPMU_LOSS_GAINED : 0,
-				  abs(shadow->altered));
-	shadow->altered = 0;
-	shadow->foreign = false;
+				  flags, abs(shadow->altered));
+	forget_alteration(shadow);
 }
 
 static struct vpmu_event_history *
@@ -260,10 +268,12 @@ static void note_alteration(struct vpmu_shadow *shadow,
 
 	if (!shadow->has_value || !shadow->row || !change)
 		return;
-	if (own_count > STRAY)
+	if (own_count > STRAY) {
 		shadow->foreign = !shadow->stopped;
-	else
+		shadow->left_running = shadow->stopped;
+	} else {
 		change -= own_count;
+	}
 	shadow->altered += change;
 	shadow->owed = 0;
 }
@@ -286,7 +296,7 @@ static void follow_registers(struct vpmu_account *account, unsigned int id,
 		shadow->flags = look->flags;
 		shadow->row = VPMU_POOL;
 		shadow->cause = 0;
-		shadow->altered = 0;
+		forget_alteration(shadow);
 	}
 	if (shadow->enables & VPMU_PART_ENABLE)
 		account->used |= BIT(id);
@@ -343,7 +353,7 @@ void vpmu_account_settle(struct vpmu_account *account, unsigned int id,
 	else if (enabled && (ns || counted || overflows))
 		book_interval(account, id, look, ns, counted, overflows);
 	else if (unlikely(hidden) && ns)
-		shadow->altered = 0;
+		forget_alteration(shadow);
 	else if (unlikely(own_count > STRAY) && !(how & VPMU_LOOK_WRITTEN))
 		note_alteration(shadow, look, own_count);
 
@@ -359,8 +369,7 @@ void vpmu_account_settle(struct vpmu_account *account, unsigned int id,
 		if (shadow->owed > 0)
 			shadow->loss_flags |= VPMU_LOSS_AFTER_OVERFLOW;
 		vpmu_shadow_written(shadow, enabled);
-		shadow->foreign = false;
-		shadow->altered = 0;
+		forget_alteration(shadow);
 		shadow->owed = 0;
 	}
 	shadow->stolen = look->cause == VPMU_CAUSE_STOLEN && enabled;

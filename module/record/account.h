@@ -78,6 +78,7 @@ struct vpmu_shadow {
 	bool has_value : 1;
 	bool stolen : 1; /* at the last look, and KVM has not tried again */
 	bool foreign : 1; /* a part of @altered is not the VMM's work */
+	bool left_running : 1; /* a part of it was counted while @stopped */
 	bool missed : 1; /* an overflow that comes now has been booked as late */
 	bool wide : 1; /* it was to overflow at its full width */
 

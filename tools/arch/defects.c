@@ -20,8 +20,9 @@ static bool is_on_cycle_counter(const struct loss_facts *facts)
 /* More than the event has ever counted can only be the VMM's own doing. */
 static bool gained_own_count(const struct loss_facts *facts)
 {
-	return facts->loss->amount / (facts->loss->episodes ?: 1) <=
-	       facts->event->counted;
+	return !(facts->loss->flags & VPMU_LOSS_LEFT_RUNNING) &&
+	       facts->loss->amount / (facts->loss->episodes ?: 1) <=
+		       facts->event->counted;
 }
 
 /* clang-format off */

@@ -853,6 +853,8 @@ enum vpmu_unit {
  * @VPMU_LOSS_NO_PERIOD: its backing event had no sample period
  * @VPMU_LOSS_SHORT: it has 64 bits, and was to overflow at 32 (arm64)
  * @VPMU_LOSS_RESIZED: that width had changed since the guest wrote it (arm64)
+ * @VPMU_LOSS_LEFT_RUNNING: the VMM had stopped it in a way that left its backing
+ *	event running, where the guest could not pause it (arm64)
  */
 enum vpmu_loss_flags {
 	VPMU_LOSS_ONGOING = 1 << 0,
@@ -865,6 +867,7 @@ enum vpmu_loss_flags {
 	VPMU_LOSS_NO_PERIOD = 1 << 7,
 	VPMU_LOSS_SHORT = 1 << 8,
 	VPMU_LOSS_RESIZED = 1 << 9,
+	VPMU_LOSS_LEFT_RUNNING = 1 << 10,
 };
 
 /**

@@ -275,6 +275,9 @@ static void rotate(struct player *p)
 
 	memcpy(before, p->tallies, sizeof(before));
 	pause_all(p, true);
+	/* The pause may miss a counter that the VMM has disabled, and that must show. */
+	if (p->vmm_has_disabled)
+		ledger_work(p, WORK);
 	retire_all(p);
 	for (unsigned int i = 0; i < p->nr_tallies; i++)
 		if (before[i].event)

@@ -48,6 +48,7 @@ struct player {
 	bool paused; /* by the global control */
 	bool reads_first; /* at the next entry */
 	bool reads_always; /* at both ends of each entry */
+	bool vmm_has_disabled; /* any of its counters, ever */
 	struct spin *spin;
 	unsigned int nr_readings;
 	struct reading readings[MAX_READINGS]; /* queued, and not yet judged */

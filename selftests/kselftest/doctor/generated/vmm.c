@@ -155,6 +155,7 @@ void vmm_writes_unused(struct player *p, const struct step *step)
 
 static void stop(struct player *p, struct tally *t)
 {
+	p->vmm_has_disabled = true;
 	set_enable(p, t, false);
 }
 
