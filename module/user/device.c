@@ -146,13 +146,20 @@ static int get_refusals(struct call *call, struct vpmu_array *out)
 	return ret;
 }
 
+/* A command line can hold secrets, so this is as strict as /proc with hidepid. */
+static bool may_read_cmdline(struct vpmu_vm *vm)
+{
+	return __kuid_val(current_euid()) == vm->vmm->uid ||
+	       ns_capable_noaudit(&init_user_ns, CAP_SYS_PTRACE);
+}
+
 static int read_cmdline(struct call *call, struct vpmu_array *out)
 {
 	const struct vpmu_cmdline *cmdline;
 
 	/* Pairs with cmpxchg() in vpmu_vm_keep_cmdline(). */
 	cmdline = smp_load_acquire(&call->vm->cmdline);
-	if (cmdline)
+	if (cmdline && may_read_cmdline(call->vm))
 		return vpmu_array_append(&out[0], cmdline);
 	/* The caller's element is filled up with zeros. */
 	return __vpmu_array_append(&out[0], "", 0);

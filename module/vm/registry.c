@@ -7,7 +7,8 @@
 #include "vm/vm.h"
 
 /* Of those that have run, and as many of those that have not. */
-#define DEAD_VMS_KEPT 8
+#define DEAD_VMS_PER_USER 8
+#define DEAD_VMS_KEPT 32
 #define CMDLINE_TRIES 16
 
 /* Protects the variables below. Probes take it, but never in an interrupt. */
@@ -15,7 +16,9 @@ static DEFINE_SPINLOCK(vm_lock);
 static LIST_HEAD(vms);
 static DEFINE_HASHTABLE(vms_by_address, 8);
 struct hlist_head vpmu_vcpus_by_address[1 << VPMU_HASH_BITS];
-static unsigned int nr_dead[2]; /* by has_run */
+/* By has_run, and in the order of their deaths. */
+static struct list_head dead_vms[2] = { LIST_HEAD_INIT(dead_vms[0]),
+					LIST_HEAD_INIT(dead_vms[1]) };
 
 struct preempt_ops *vpmu_kvm_preempt_ops;
 struct workqueue_struct *vpmu_workqueue;
@@ -210,18 +213,38 @@ int vpmu_vcpu_add(struct kvm_vcpu *vcpu, struct task_struct *vmm, bool old)
 	return ret;
 }
 
-static struct vpmu_vm *unlink_longest_dead(bool has_run)
+static unsigned int nr_of_user(struct list_head *dead, uid_t uid)
 {
-	struct vpmu_vm *vm, *oldest = NULL;
+	unsigned int count = 0;
+	struct vpmu_vm *vm;
 
-	list_for_each_entry(vm, &vms, node) {
-		if (vm->died_ns && vm->has_run == has_run &&
-		    (!oldest || vm->died_ns < oldest->died_ns))
-			oldest = vm;
+	list_for_each_entry(vm, dead, dead_node)
+		count += vm->vmm->uid == uid;
+	return count;
+}
+
+/*
+ * The dead VM that is one too many, or NULL. It is the oldest of the user who has
+ * the most, so that nobody can push out another's by running VMs.
+ */
+static struct vpmu_vm *unlink_surplus(struct list_head *dead)
+{
+	unsigned int count, most = 0, total = 0;
+	struct vpmu_vm *vm, *surplus = NULL;
+
+	list_for_each_entry(vm, dead, dead_node) {
+		count = nr_of_user(dead, vm->vmm->uid);
+		if (count > most) {
+			most = count;
+			surplus = vm;
+		}
+		total++;
 	}
-	list_del_init(&oldest->node);
-	nr_dead[has_run]--;
-	return oldest;
+	if (most <= DEAD_VMS_PER_USER && total <= DEAD_VMS_KEPT)
+		return NULL;
+	list_del(&surplus->dead_node);
+	list_del_init(&surplus->node);
+	return surplus;
 }
 
 /*
@@ -230,7 +253,7 @@ static struct vpmu_vm *unlink_longest_dead(bool has_run)
  */
 void vpmu_vm_set_dead(struct vpmu_vm *vm)
 {
-	struct vpmu_vm *oldest = NULL;
+	struct vpmu_vm *surplus;
 	struct vpmu_vcpu *v;
 
 	spin_lock(&vm_lock);
@@ -238,12 +261,12 @@ void vpmu_vm_set_dead(struct vpmu_vm *vm)
 	hash_del(&vm->by_address);
 	list_for_each_entry(v, &vm->vcpus, node)
 		hlist_del_rcu(&v->by_address);
-	if (++nr_dead[vm->has_run] > DEAD_VMS_KEPT)
-		oldest = unlink_longest_dead(vm->has_run);
+	list_add_tail(&vm->dead_node, &dead_vms[vm->has_run]);
+	surplus = unlink_surplus(&dead_vms[vm->has_run]);
 	spin_unlock(&vm_lock);
 
-	if (oldest)
-		vpmu_vm_put(oldest);
+	if (surplus)
+		vpmu_vm_put(surplus);
 	announce_change();
 }
 

@@ -30,6 +30,7 @@ struct vpmu_vm {
 	const void *address;
 	struct hlist_node by_address; /* while the VM lives */
 	struct list_head node; /* by rising id; empty once the VM is forgotten */
+	struct list_head dead_node; /* from its death until then */
 	refcount_t refs;
 	struct list_head vcpus; /* only grows, and is read without the lock */
 	struct xarray vcpus_by_id;

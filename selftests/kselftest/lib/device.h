@@ -15,7 +15,8 @@
 #define MAX_REGS 128
 
 /* The module remembers this many dead VMs. */
-#define DEAD_VMS_KEPT 8
+#define DEAD_VMS_KEPT 8 /* of one user */
+#define MAX_DEAD_VMS 32
 
 #define ESSENTIAL_HOOKS                                                   \
 	(BIT_ULL(VPMU_HOOK_VCPU_CREATE) | BIT_ULL(VPMU_HOOK_VM_DESTROY) | \

@@ -3,6 +3,7 @@
 #include <glob.h>
 #include <grp.h>
 #include <limits.h>
+#include <linux/capability.h>
 #include <linux/perf_event.h>
 #include <sched.h>
 #include <stdio.h>
@@ -167,6 +168,17 @@ void drop_privileges(void)
 	MUST(setgroups(0, NULL));
 	MUST(setresgid(NOBODY, NOBODY, NOBODY));
 	MUST(setresuid(NOBODY, NOBODY, NOBODY));
+}
+
+void keep_capabilities(u64 mask)
+{
+	struct __user_cap_header_struct header = { _LINUX_CAPABILITY_VERSION_3 };
+	struct __user_cap_data_struct sets[2];
+
+	MUST(syscall(SYS_capget, &header, sets));
+	sets[0].effective = sets[0].permitted & mask;
+	sets[1].effective = sets[1].permitted & (mask >> 32);
+	MUST(syscall(SYS_capset, &header, sets));
 }
 
 int kernel_log_open(void)

@@ -41,6 +41,8 @@ void host_release_counters(void);
 
 /* Becomes user and group 65534, without capabilities. */
 void drop_privileges(void);
+/* Stays root, so that file modes still let the test in. */
+void keep_capabilities(u64 mask);
 
 /*
  * kernel_log_open() starts at the end of the log. kernel_log_read() returns the

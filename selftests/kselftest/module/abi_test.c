@@ -257,18 +257,6 @@ TEST(results_hold_no_kernel_address)
 	}
 }
 
-/* Stays root, so that file modes still let the test in. */
-static void keep_capabilities(u64 mask)
-{
-	struct __user_cap_header_struct header = { _LINUX_CAPABILITY_VERSION_3 };
-	struct __user_cap_data_struct sets[2];
-
-	MUST(syscall(SYS_capget, &header, sets));
-	sets[0].effective = sets[0].permitted & mask;
-	sets[1].effective = sets[1].permitted & (mask >> 32);
-	MUST(syscall(SYS_capset, &header, sets));
-}
-
 static int open_error(const char *path)
 {
 	int fd = open(path, O_RDONLY);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* VMs and vCPUs come and go while the module is loaded. */
 #include <fcntl.h>
+#include <linux/capability.h>
 #include <poll.h>
 #include <sched.h>
 #include <signal.h>
@@ -9,6 +10,8 @@
 #include <sys/socket.h>
 
 #include "common.h"
+
+#define SOME_USER 60000
 
 static bool is_dead(u64 vm_id)
 {
@@ -480,6 +483,91 @@ TEST(vms_that_never_ran_leave_a_dead_vm_its_place_and_name)
 	EXPECT_GT(cmdline.size, strlen(program));
 	EXPECT_STREQ(program, cmdline.text);
 	EXPECT_GT(vpmu_status().last_vm_id, request.vm_id + DEAD_VMS_KEPT);
+}
+
+/* The module goes by the real uid, and /dev/kvm by the effective one. */
+static u64 run_a_vm_as(uid_t uid)
+{
+	struct vm *vm;
+	u64 id;
+
+	MUST(setresuid(uid, -1, -1));
+	vm = vm_create(NULL);
+	MUST(setresuid(0, -1, -1));
+	add_record(vm->vcpus[0], 1);
+	id = vpmu_vm_id(vm);
+	vm_destroy(vm);
+	WAIT_FOR(is_dead(id));
+	return id;
+}
+
+/* A VMM keeps the uid that it had at its first VM, so each user needs a process. */
+static u64 run_vms_as(uid_t uid, int count)
+{
+	int channel[2];
+	pid_t child;
+	u64 first;
+
+	MUST(pipe(channel));
+	child = MUST(fork());
+	if (!child) {
+		first = run_a_vm_as(uid);
+		while (--count)
+			run_a_vm_as(uid);
+		MUST(write(channel[1], &first, sizeof(first)));
+		_exit(0);
+	}
+	close(channel[1]);
+	if (MUST(read(channel[0], &first, sizeof(first))) != sizeof(first))
+		die("a VMM has failed");
+	close(channel[0]);
+	MUST(waitpid(child, NULL, 0));
+	return first;
+}
+
+TEST(users_do_not_push_out_each_others_dead_vms)
+{
+	u64 mine, theirs;
+
+	REQUIRE_RECORDS();
+	REQUIRE(!geteuid(), "needs root");
+	mine = run_vms_as(SOME_USER, 1);
+	theirs = run_vms_as(SOME_USER + 1, DEAD_VMS_KEPT + 1);
+	EXPECT_EQ(0, vpmu_vm_info_of(theirs).id);
+	EXPECT_EQ(mine, vpmu_vm_info_of(mine).id);
+
+	/* Root is one of the crowd, so that later tests still get their eight. */
+	for (uid_t i = 2; i < MAX_DEAD_VMS / DEAD_VMS_KEPT; i++)
+		run_vms_as(SOME_USER + i, DEAD_VMS_KEPT);
+	run_vms_as(0, DEAD_VMS_KEPT);
+	EXPECT_EQ(0, vpmu_vm_info_of(theirs + 1).id);
+	EXPECT_EQ(mine, vpmu_vm_info_of(mine).id);
+}
+
+static u32 cmdline_size(u64 vm_id)
+{
+	struct vpmu_cmdline cmdline;
+	struct vpmu_request request = { .vm_id = vm_id,
+					.out = { VPMU_ARRAY(&cmdline, 1) } };
+
+	if (__vpmu_ioctl(VPMU_GET_CMDLINE, &request))
+		die("cannot ask for a command line");
+	return cmdline.size;
+}
+
+TEST(command_line_is_for_its_user_or_a_tracer)
+{
+	u64 own, other;
+
+	REQUIRE_RECORDS();
+	REQUIRE(!geteuid(), "needs root");
+	own = run_vms_as(0, 1);
+	other = run_vms_as(SOME_USER, 1);
+	keep_capabilities(BIT_ULL(CAP_PERFMON) | BIT_ULL(CAP_SYS_PTRACE));
+	EXPECT_GT(cmdline_size(other), 0);
+	keep_capabilities(BIT_ULL(CAP_PERFMON));
+	EXPECT_GT(cmdline_size(own), 0);
+	EXPECT_EQ(0, cmdline_size(other));
 }
 
 TEST_HARNESS_MAIN
