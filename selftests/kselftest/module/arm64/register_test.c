@@ -199,6 +199,26 @@ TEST(chained_counters)
 		  vpmu_counter(vcpu, 0).value);
 }
 
+TEST(chain_overflows_in_its_upper_half)
+{
+	struct vcpu *vcpu = watched_vcpu(_metadata, NULL);
+	struct pmu_switch sw;
+
+	queue_start(vcpu, queue_program(vcpu, 1, EVENT_CHAIN, COUNT_ALL));
+	sw = queue_program(vcpu, 0, EVENT_CYCLES, COUNT_USER);
+	for (u64 upper = LOW_BITS(32) - 1; upper <= LOW_BITS(32); upper++) {
+		queue_write(vcpu, PMEVCNTR_EL0(1), upper);
+		queue_write(vcpu, PMEVCNTR_EL0(0), LOW_BITS(32) - ITERATIONS);
+		queue_start(vcpu, sw);
+		queue_call_user(vcpu, guest_loop, OVERFLOW_ITERATIONS);
+		queue_stop(vcpu, sw);
+		ASSERT_EQ(upper == LOW_BITS(32),
+			  !!(vcpu_read(vcpu, PMOVSSET_EL0) & BIT_ULL(1)));
+		EXPECT_EQ(upper == LOW_BITS(32),
+			  totals_counter(vpmu_totals(vcpu), 1).overflows);
+	}
+}
+
 TEST(counters_have_32_or_64_bits)
 {
 	struct vcpu *vcpu = watched_vcpu(_metadata, NULL);
