@@ -19,6 +19,35 @@ static void check_counter_write(struct kvm_vcpu *vcpu, unsigned int id,
 	record->kept = now.value;
 }
 
+/*
+ * The account takes the state that a vCPU first runs with for the guest's own. So
+ * only this sees a restore that disables the counters that it has just enabled.
+ */
+static void follow_restore(struct vpmu_vcpu *v, struct kvm_vcpu *vcpu,
+			   const struct vpmu_record *record)
+{
+	struct vpmu_vcpu_totals *totals = &v->rec.totals;
+	bool goes_on = v->arch.undone_exits == vcpu->stat.exits;
+	u64 undone = goes_on ? totals->undone_counters : 0, disabled = 0;
+
+	if (vcpu->stat.exits != totals->exits_at_reset)
+		return;
+	if (record->reg == REG_PMCNTENSET) {
+		v->arch.restored = record->value & record->kept;
+		undone &= ~(u64)v->arch.restored;
+	} else if (!vpmu_is_running(vcpu)) {
+		undone = 0;
+	} else if (record->reg == REG_PMCNTENCLR) {
+		disabled = v->arch.restored & record->value & ~record->kept;
+	}
+	if (disabled) {
+		v->arch.undone_exits = vcpu->stat.exits;
+		WRITE_ONCE(totals->undone_ns, record->time_ns);
+	}
+	if (disabled || goes_on)
+		WRITE_ONCE(totals->undone_counters, undone | disabled);
+}
+
 static void record_access(struct vpmu_vcpu *v, struct kvm_vcpu *vcpu,
 			  const struct vpmu_reg *reg, bool faulted,
 			  struct vpmu_record *record)
@@ -32,6 +61,7 @@ static void record_access(struct vpmu_vcpu *v, struct kvm_vcpu *vcpu,
 	else if (vpmu_dropped_bits(vcpu, reg, record))
 		record->outcome = VPMU_OUTCOME_BITS_DROPPED;
 	vpmu_record_access(&v->rec, reg, record);
+	follow_restore(v, vcpu, record);
 }
 
 struct vmm_write {

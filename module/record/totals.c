@@ -53,6 +53,11 @@ void vpmu_totals_read(struct vpmu_vcpu_totals *totals, struct vpmu_totals *out)
 		.rdpmc_fault_index = READ_ONCE(totals->rdpmc_fault_index),
 		.resets = READ_ONCE(totals->resets),
 		.reset_ns = READ_ONCE(totals->reset_ns),
+		.unset_counters = READ_ONCE(totals->unset_counters),
+		.unset_ns = READ_ONCE(totals->unset_ns),
+		.unset_select = READ_ONCE(totals->unset_select),
+		.undone_counters = READ_ONCE(totals->undone_counters),
+		.undone_ns = READ_ONCE(totals->undone_ns),
 	};
 }
 

@@ -54,6 +54,11 @@ struct vpmu_vcpu_totals {
 	u64 resets;
 	u64 reset_ns;
 	u64 exits_at_reset;
+	u64 unset_counters;
+	u64 unset_ns;
+	u64 unset_select;
+	u64 undone_counters;
+	u64 undone_ns;
 	DECLARE_CHUNKED(struct vpmu_counter_totals, counters,
 			VPMU_MAX_COUNTERS);
 };

@@ -101,6 +101,11 @@ int vpmu_show_totals(struct seq_file *m, void *unused)
 	SHOW_HEX(m, &totals, rdpmc_fault_index);
 	SHOW_DECIMAL(m, &totals, resets);
 	SHOW_DECIMAL(m, &totals, reset_ns);
+	SHOW_HEX(m, &totals, unset_counters);
+	SHOW_DECIMAL(m, &totals, unset_ns);
+	SHOW_HEX(m, &totals, unset_select);
+	SHOW_HEX(m, &totals, undone_counters);
+	SHOW_DECIMAL(m, &totals, undone_ns);
 	for (i = 0; i < VPMU_MAX_COUNTERS; i++) {
 		if (vpmu_totals_read_counter(&v->rec.totals, i, &counter))
 			show_counter(m, &counter);

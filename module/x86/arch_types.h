@@ -22,6 +22,7 @@
 /* Guarded by the vCPU's mutex. */
 struct vpmu_arch_vcpu {
 	u32 features; /* of its CPUID, once the guest has run; else 0 */
+	unsigned long set_up; /* by counter id: a register of it was written */
 	/* The last RDPMC named no counter, and has not been seen to fault. */
 	bool rdpmc_doubtful;
 	u32 rdpmc_index;

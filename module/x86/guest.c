@@ -61,6 +61,26 @@ static __always_inline struct vpmu_record new_record(struct kvm_vcpu *vcpu,
 	};
 }
 
+/* A guest that came here without its PMU's state goes on as if it were there. */
+static void check_first_write(struct vpmu_vcpu *v, struct kvm_vcpu *vcpu,
+			      const struct vpmu_reg *reg,
+			      const struct vpmu_record *record)
+{
+	struct vpmu_vcpu_totals *totals = &v->rec.totals;
+
+	if (reg->counter == VPMU_COUNTER_ID_NONE ||
+	    __test_and_set_bit(reg->counter, &v->arch.set_up))
+		return;
+	if (reg->kind != VPMU_REG_SELECT || totals->resets ||
+	    !(record->value & ARCH_PERFMON_EVENTSEL_INT) ||
+	    !(record->value & vcpu->arch.pmu.raw_event_mask))
+		return;
+	WRITE_ONCE(totals->unset_ns, record->time_ns);
+	WRITE_ONCE(totals->unset_select, record->value);
+	WRITE_ONCE(totals->unset_counters,
+		   totals->unset_counters | BIT(reg->counter));
+}
+
 static noinline void record_any(struct vpmu_vcpu *v, struct kvm_vcpu *vcpu,
 				const struct vpmu_reg *reg, bool write,
 				u64 value, bool faulted)
@@ -86,6 +106,8 @@ static noinline void record_any(struct vpmu_vcpu *v, struct kvm_vcpu *vcpu,
 		vpmu_settle_unsteady(v, vcpu);
 	record = new_record(vcpu, write, value, result);
 	vpmu_record_access(&v->rec, reg, &record);
+	if (write)
+		check_first_write(v, vcpu, reg, &record);
 	if (!faulted && result.outcome != VPMU_OUTCOME_DISCARDED)
 		tell_history(v, vcpu, reg, write);
 }

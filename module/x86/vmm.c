@@ -64,6 +64,8 @@ static void record_write(struct vpmu_msr_access *access, u32 msr, u64 value,
 	record.outcome = result.outcome;
 	record.kept = result.kept;
 	vpmu_record_access(&access->v->rec, access->reg, &record);
+	if (value && access->reg->counter != VPMU_COUNTER_ID_NONE)
+		__set_bit(access->reg->counter, &access->v->arch.set_up);
 }
 
 /* KVM has just read this memory, so it is there unless the VMM took it away. */

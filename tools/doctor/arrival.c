@@ -75,30 +75,17 @@ static bool presumes_value(const struct context *ctx, u64 select)
 	       select_code(ctx->cpu, select);
 }
 
-/* It takes a log that goes back to the vCPU's start. */
 static struct vpmu_access first_write_presuming(const struct context *ctx)
 {
-	const struct vcpu *vcpu = ctx->vcpu;
+	const struct vpmu_totals *totals = &ctx->vcpu->totals;
+	u8 id = ctx->counter->id;
 
-	if (!vcpu->nr_records || vcpu->log->seq)
+	if (id >= 64 || !(totals->unset_counters & BIT_ULL(id)))
 		return (struct vpmu_access){};
-	for_each(record, vcpu->log, vcpu->nr_records) {
-		const struct vpmu_reg_totals *reg;
-
-		if (record->type == VPMU_RECORD_RESET)
-			break;
-		if (record->type != VPMU_RECORD_WRITE ||
-		    record->counter != ctx->counter->id ||
-		    (record->origin == VPMU_ORIGIN_VMM && !record->value))
-			continue;
-		reg = vcpu_reg(vcpu, record->reg);
-		if (record->origin != VPMU_ORIGIN_VMM && reg &&
-		    reg->kind == VPMU_REG_SELECT &&
-		    presumes_value(ctx, record->value))
-			return access_of(record);
-		break;
-	}
-	return (struct vpmu_access){};
+	return (struct vpmu_access){
+		totals->unset_ns,  totals->unset_select, totals->unset_select,
+		VPMU_RECORD_WRITE, VPMU_ORIGIN_GUEST,	 VPMU_OUTCOME_ACCEPTED,
+	};
 }
 
 struct vpmu_access use_without_setup(const struct context *ctx)
@@ -119,74 +106,4 @@ struct vpmu_access use_without_setup(const struct context *ctx)
 	if (restored && !is_mediated(ctx))
 		return first_write_presuming(ctx);
 	return (struct vpmu_access){};
-}
-
-static struct undone_restore undone_in_log(const struct context *ctx)
-{
-	const struct arch_regs *regs = &ctx->arch->regs;
-	struct undone_restore undone = {};
-	bool on = false;
-	u64 set = 0;
-
-	for_each(record, ctx->vcpu->log, ctx->vcpu->nr_records) {
-		if (record_is_access(record) &&
-		    record->origin != VPMU_ORIGIN_VMM)
-			break;
-		if (is_vmm_write(record, regs->global_enable))
-			on = record->kept & 1;
-		if (is_vmm_write(record, regs->enable_set)) {
-			set = record->value & record->kept;
-			undone.counters &= ~set;
-		}
-		if (on && is_vmm_write(record, regs->enable_clear) &&
-		    set & record->value & ~record->kept) {
-			undone.counters |= set & record->value & ~record->kept;
-			undone.time_ns = record->time_ns;
-		}
-	}
-	undone.happened = on && undone.counters;
-	return undone;
-}
-
-/*
- * No counter is on, and the guest has started none. Yet the VMM has turned the
- * PMU on, or the guest has stopped one counter that it had not set up here.
- */
-static struct undone_restore undone_in_totals(const struct context *ctx)
-{
-	const struct arch_regs *regs = &ctx->arch->regs;
-	const struct vcpu *vcpu = ctx->vcpu;
-	const struct vpmu_access *stop =
-		&vcpu_reg(vcpu, regs->enable_clear)->last_write;
-	struct context one = *ctx;
-
-	if (!has_defect(ctx, DEFECT_CLEARING_ALIAS) || vcpu->pmu.global_ctrl ||
-	    vcpu->nr_events || guest_writes(ctx, regs->enable_set) ||
-	    ctx->vm->info.flags & VPMU_VM_PREEXISTING)
-		return (struct undone_restore){};
-	if (vcpu->pmu.control & 1 && !guest_writes(ctx, regs->global_enable))
-		return (struct undone_restore){ true };
-	if (!ctx->vm->process.restored ||
-	    __builtin_popcountll(stop->value) != 1)
-		return (struct undone_restore){};
-	one.counter = vcpu_counter(vcpu, __builtin_ctzll(stop->value));
-	return (struct undone_restore){
-		one.counter && !guest_uses_counter(&one),
-		stop->value,
-		stop->time_ns,
-	};
-}
-
-struct undone_restore undone_restore(const struct context *ctx)
-{
-	const struct arch_regs *regs = &ctx->arch->regs;
-	struct undone_restore undone = {};
-
-	/* The account has whatever the VMM stops after the guest has run. */
-	if (!regs->enable_clear || !vmm_writes(ctx, regs->enable_clear) ||
-	    !vmm_writes(ctx, regs->enable_set) || !ctx->vcpu->pmu.exits ||
-	    vcpu_has_loss(ctx->vcpu, CAUSE(VMM_STOPPED)))
-		return undone;
-	undone = undone_in_log(ctx);
-	return undone.happened ? undone : undone_in_totals(ctx);
 }

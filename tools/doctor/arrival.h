@@ -20,13 +20,4 @@ bool vmm_lost_state(const struct context *ctx);
 /* The guest's write that shows it to rely on a counter that it has not set up. */
 struct vpmu_access use_without_setup(const struct context *ctx);
 
-/* The counters that the VMM restored as enabled, and then disabled. */
-struct undone_restore {
-	bool happened;
-	u64 counters; /* those that are known */
-	u64 time_ns;
-};
-
-struct undone_restore undone_restore(const struct context *ctx);
-
 #endif

@@ -60,22 +60,31 @@ static void add_name(struct long_text *names, const char *name)
 		LONG_TEXT_ADD(*names, ", ", "%s", name);
 }
 
+static bool guest_wrote_since_restore(const struct context *ctx, u32 number)
+{
+	const struct vpmu_reg_totals *reg = vcpu_reg(ctx->vcpu, number);
+
+	return reg && reg->last_write.time_ns > ctx->vcpu->totals.undone_ns;
+}
+
 static void check_undone_restore(struct context *ctx)
 {
 	const struct arch_regs *regs = &ctx->arch->regs;
-	struct undone_restore undone = undone_restore(ctx);
+	const struct vpmu_totals *totals = &ctx->vcpu->totals;
 	struct symptom symptom = {
 		.cause = "restore-undone",
-		.holds = yes_if(!guest_writes(ctx, regs->enable_set) &&
-				!guest_writes(ctx, regs->enable_clear)),
-		.last_ns = undone.time_ns,
+		.holds = yes_if(
+			totals->reset_ns < totals->undone_ns &&
+			!guest_wrote_since_restore(ctx, regs->enable_set) &&
+			!guest_wrote_since_restore(ctx, regs->enable_clear)),
+		.last_ns = totals->undone_ns,
 		.reg = regs->enable_clear,
 	};
 	struct long_text names = {};
 	struct finding *finding;
 	struct context one = *ctx;
 
-	if (!undone.happened)
+	if (!totals->undone_counters || !ctx->vcpu->pmu.exits)
 		return;
 	finding = report_as(
 		ctx, symptom,
@@ -83,8 +92,8 @@ static void check_undone_restore(struct context *ctx)
 	for_each_counter(counter, ctx->vcpu) {
 		one.counter = counter;
 		if (counter->id < 64 &&
-		    undone.counters & BIT_ULL(counter->id) &&
-		    !select_write(&one)->time_ns)
+		    totals->undone_counters & BIT_ULL(counter->id) &&
+		    select_write(&one)->time_ns < totals->undone_ns)
 			add_name(&names, event_argument(&one).s);
 	}
 	if (names.s[0])

@@ -158,6 +158,11 @@ static const struct member totals_schema[] = {
 	HEX(rdpmc_fault_index, ADDED),
 	NUMBER(resets),
 	NUMBER(reset_ns),
+	HEX(unset_counters, ADDED),
+	NUMBER(unset_ns, ADDED),
+	HEX(unset_select, ADDED),
+	HEX(undone_counters, ADDED),
+	NUMBER(undone_ns, ADDED),
 	{}
 };
 #undef THIS

@@ -205,8 +205,9 @@ struct vpmu_vcpu_info {
 
 /**
  * struct vpmu_cmdline - how a VM's VMM was started; it outlives the VM
- * @size: the bytes of @text that are used; 0 if they could not be read, and for
- *	a VM older than the module until one of its vCPUs returns from KVM_RUN
+ * @size: the bytes of @text that are used; 0 if they could not be read; for a
+ *	VM older than the module until one of its vCPUs returns from KVM_RUN; and
+ *	unless the caller is the VMM's user or has CAP_SYS_PTRACE
  * @pad: 0
  * @text: the start of its command line, as in /proc/PID/cmdline
  */
@@ -685,6 +686,13 @@ struct vpmu_counter_totals {
  * @rdpmc_fault_ns: when RDPMC last faulted
  * @rdpmc_fault_index: the value of ECX then
  * @pad: 0
+ * @unset_counters: those that the guest told to interrupt before it, or the VMM,
+ *	was seen to set them up at all, and before any reset (x86)
+ * @unset_ns: when it last did
+ * @unset_select: the select that it wrote then
+ * @undone_counters: those that the VMM enabled and then disabled, with the PMU
+ *	on, before the vCPU ran from its start or a reset (arm64)
+ * @undone_ns: when it did
  */
 struct vpmu_totals {
 	__aligned_u64 records;
@@ -700,6 +708,11 @@ struct vpmu_totals {
 	__aligned_u64 rdpmc_fault_ns;
 	__u32 rdpmc_fault_index;
 	__u32 pad;
+	__aligned_u64 unset_counters;
+	__aligned_u64 unset_ns;
+	__aligned_u64 unset_select;
+	__aligned_u64 undone_counters;
+	__aligned_u64 undone_ns;
 };
 
 /**

@@ -95,6 +95,9 @@ trial() {
 		check "$1, $2: a wrong result is one fault" matches "$report" '^1 fault'
 		check "$1, $2: which is the VMM's" \
 			matches "$report" '\[(state-missing|vmm-overwrote)\]'
+		start_counting "$4" && end_counting "$4" >/dev/null
+		check "$1, $2: metrics have it after the guest's next measurement" \
+			matches "$(vpmu metrics)" '"(state-missing|vmm-overwrote)"'
 	fi
 }
 

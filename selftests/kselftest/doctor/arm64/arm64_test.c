@@ -35,6 +35,47 @@ TEST(no_vpmu)
 	EXPECT_STREQ("yes", answer(report, twin, "cycles"));
 }
 
+/* As QEMU does. What the last write means depends on the kernel. */
+static struct vcpu *restored_vcpu(bool writes_clearing_alias)
+{
+	struct vcpu *vcpu = new_vcpu(NULL);
+
+	vcpu_set_reg(vcpu, PMEVTYPER_EL0(0),
+		     pmu_select(EVENT_INSTRUCTIONS, COUNT_KERNEL));
+	vcpu_set_reg(vcpu, PMCR_EL0, vcpu_get_reg(vcpu, PMCR_EL0) | PMCR_E);
+	vcpu_set_reg(vcpu, PMCNTENSET_EL0, 1);
+	if (writes_clearing_alias)
+		vcpu_set_reg(vcpu, PMCNTENCLR_EL0, 1);
+	return vcpu;
+}
+
+TEST(undone_restore_outlasts_the_log)
+{
+	struct json_object *report;
+	struct vcpu *sick, *twin;
+
+	REQUIRE_DOCTOR();
+	sick = restored_vcpu(true);
+	twin = restored_vcpu(false);
+	ASSERT_EQ(1, vcpu_read(twin, PMCNTENSET_EL0));
+	if (vcpu_read(sick, PMCNTENSET_EL0)) {
+		EXPECT_SILENT(consult(""), sick, "vmm-overwrote");
+		return;
+	}
+	EXPECT_FINDING(consult(""), sick, "vmm-overwrote",
+		       "fault/restore-undone/yes");
+
+	start_counting(sick, EVENT_INSTRUCTIONS, 0);
+	ASSERT_GE(advance(sick), WORK);
+	queue_repeat(sick, queue_write(sick, PMINTENCLR_EL1, 1),
+		     vpmu_status().log_records);
+	vcpu_run(sick);
+	report = consult("");
+	EXPECT_FINDING(report, sick, "vmm-overwrote",
+		       "fault/restore-undone/no");
+	EXPECT_SILENT(report, twin, "vmm-overwrote");
+}
+
 TEST(globally_disabled)
 {
 	struct json_object *report;
