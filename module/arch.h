@@ -16,10 +16,11 @@
  * vpmu_counter_index()		and its inverse, vpmu_counter_id()
  * vpmu_outcome_slot()		where a register's totals count an outcome, or -1
  * vpmu_arch_pmu_is_here()	whether this CPU can count for the vCPU
- * vpmu_arch_has_pending()	whether the account has yet to hear of a write
+ * vpmu_arch_put()		tells the account what it has yet to hear of the guest
  * vpmu_arch_event_created()	told of each backing event, before KVM stores it
  * VPMU_KVM_FIXES		the VPMU_STATUS_FIXED_ flags of this kernel
  * VPMU_CAN_BE_IMPAIRED		whether an event on the hardware can still lose time
+ * VPMU_CAN_BE_RESIZED		whether the guest chooses where a counter overflows
  */
 #include "arch_types.h"
 

@@ -34,9 +34,7 @@ static void on_put(struct ftrace_regs *fregs)
 
 	if (!v || v->rec.account.outside)
 		return;
-	/* A write that KVM has yet to act on is still the guest's. */
-	if (vpmu_arch_has_pending(vcpu))
-		v->rec.account.unsettled = true;
+	vpmu_arch_put(v, vcpu);
 	vpmu_settle_all(v, vcpu);
 	v->rec.account.outside = true;
 	/* This is for a VM that is older than the module, or a page that was away. */

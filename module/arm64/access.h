@@ -22,9 +22,9 @@ u64 vpmu_read_back(struct kvm_vcpu *vcpu, const struct vpmu_reg *reg);
  * Whether a write lost bits that its register is meant to keep. Masks ignore absent
  * counters, and a guest without EL2 may ask to count there, as that bit is RES0.
  */
-static inline bool vpmu_dropped_bits(struct kvm_vcpu *vcpu,
-				     const struct vpmu_reg *reg,
-				     const struct vpmu_record *record)
+static __always_inline bool vpmu_dropped_bits(struct kvm_vcpu *vcpu,
+					      const struct vpmu_reg *reg,
+					      const struct vpmu_record *record)
 {
 	u64 lost = record->value & ~record->kept;
 
@@ -39,7 +39,6 @@ static inline bool vpmu_dropped_bits(struct kvm_vcpu *vcpu,
 
 /* Tell the history of a write that KVM is about to accept from the guest. */
 void vpmu_settle_write(struct vpmu_vcpu *v, struct kvm_vcpu *vcpu,
-		       const struct vpmu_reg *reg,
-		       const struct vpmu_record *record);
+		       const struct vpmu_reg *reg, u64 value, u64 kept);
 
 #endif /* VPMU_ARM64_ACCESS_H */

@@ -21,7 +21,8 @@ struct vpmu_arch_vcpu {
 };
 
 #define VPMU_CAN_BE_IMPAIRED true
-#define vpmu_arch_has_pending(vcpu) false
+#define VPMU_CAN_BE_RESIZED true
+#define vpmu_arch_put(v, vcpu) ((void)0)
 
 struct vpmu_vcpu;
 void vpmu_arch_event_created(struct vpmu_vcpu *v, struct kvm_vcpu *vcpu,

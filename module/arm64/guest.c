@@ -100,8 +100,9 @@ static u64 kept_of(struct kvm_vcpu *vcpu, const struct vpmu_reg *reg, u64 value)
 	}
 }
 
-static void on_access(struct kvm_vcpu *vcpu, const struct vpmu_reg *reg,
-		      bool write, u64 value)
+static __always_inline void __on_access(struct kvm_vcpu *vcpu,
+					const struct vpmu_reg *reg, bool write,
+					u64 value)
 {
 	struct vpmu_record record = {
 		.type = write ? VPMU_RECORD_WRITE : VPMU_RECORD_READ,
@@ -127,10 +128,23 @@ static void on_access(struct kvm_vcpu *vcpu, const struct vpmu_reg *reg,
 			record.outcome = VPMU_OUTCOME_BITS_DROPPED;
 	}
 	vpmu_record_access(&v->rec, reg, &record);
-	if (allowed && write)
-		vpmu_settle_write(v, vcpu, reg, &record);
-	else if (allowed && reg->kind == VPMU_REG_COUNTER)
+	if (allowed && write) {
+		vpmu_account_logged(&v->rec.account, vcpu->stat.exits,
+				    record.time_ns);
+		vpmu_settle_write(v, vcpu, reg, value, record.kept);
+	} else if (allowed && reg->kind == VPMU_REG_COUNTER) {
 		vpmu_guest_has_read(v, vcpu, reg->counter);
+	}
+}
+
+/* Each copy knows its record's type, so that the compiler can drop the rest. */
+static void on_access(struct kvm_vcpu *vcpu, const struct vpmu_reg *reg,
+		      bool write, u64 value)
+{
+	if (write)
+		__on_access(vcpu, reg, true, value);
+	else
+		__on_access(vcpu, reg, false, 0);
 }
 
 static bool is_write(u64 esr)

@@ -21,10 +21,6 @@ static void on_overflow(struct ftrace_regs *fregs)
 		return;
 	vpmu_note_overflow(&v->rec, vcpu, pmc->idx,
 			   sign_extend64(value, top_bit));
-	/* KVM is about to add the carry to the upper half of a chain. */
-	if (top_bit == 31 && carries(vcpu, pmc->idx) &&
-	    (u32)vpmu_sys_reg(vcpu, PMEVCNTR0_EL0 + pmc->idx + 1) == U32_MAX)
-		vpmu_note_overflow(&v->rec, vcpu, pmc->idx + 1, 0);
 	if (VPMU_RESYNCS_AFTER_OVERFLOW || !has_vhe() ||
 	    READ_ONCE(v->rec.account.user_excluded_ns))
 		return;

@@ -10,9 +10,9 @@ bool vpmu_arch_pmu_is_here(struct kvm_vcpu *vcpu)
 	       cpumask_test_cpu(smp_processor_id(), &pmu->supported_cpus);
 }
 
-enum vpmu_cause vpmu_why_no_event(struct kvm_vcpu *vcpu,
-				  struct vpmu_vcpu_totals *totals,
-				  unsigned int id)
+static enum vpmu_cause why_no_event(struct kvm_vcpu *vcpu,
+				    struct vpmu_vcpu_totals *totals,
+				    unsigned int id)
 {
 	struct vpmu_counter_totals *counter = vpmu_totals_counter(totals, id);
 	unsigned int number = vpmu_event_number(vcpu, id);
@@ -24,6 +24,25 @@ enum vpmu_cause vpmu_why_no_event(struct kvm_vcpu *vcpu,
 	return counter->create_error_ns > counter->created_ns ?
 		       VPMU_CAUSE_REFUSED :
 		       VPMU_CAUSE_UNKNOWN;
+}
+
+void vpmu_look_at_backing(struct kvm_vcpu *vcpu,
+			  struct vpmu_vcpu_totals *totals, unsigned int id,
+			  struct vpmu_look *look)
+{
+	struct perf_event *event = vcpu->arch.pmu.pmc[id].perf_event;
+
+	*look = (struct vpmu_look){};
+	if (event)
+		vpmu_look_at_event(event, look);
+	else
+		look->cause = why_no_event(vcpu, totals, id);
+	vpmu_look_at_value(vcpu, id, look);
+	/* KVM sets a software counter's overflow bit in the step that wraps it. */
+	if (!event)
+		look->overflow_mask = 0;
+	if (look->overflow_mask == U32_MAX && carries(vcpu, id))
+		look->loss_flags |= VPMU_LOSS_CARRY;
 }
 
 void vpmu_arch_look(struct kvm_vcpu *vcpu, struct vpmu_vcpu_totals *totals,

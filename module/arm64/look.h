@@ -6,7 +6,8 @@
 #include "pmu.h"
 #include "state/event.h"
 
-static inline u64 vpmu_overflow_mask(struct kvm_vcpu *vcpu, unsigned int id)
+static __always_inline u64 vpmu_overflow_mask(struct kvm_vcpu *vcpu,
+					      unsigned int id)
 {
 	u64 wide = id == VPMU_CYCLES ? ARMV8_PMU_PMCR_LC : ARMV8_PMU_PMCR_LP;
 
@@ -21,10 +22,6 @@ static inline bool carries(struct kvm_vcpu *vcpu, unsigned int id)
 	       (vpmu_sys_reg(vcpu, PMCNTENSET_EL0) & BIT(id + 1)) &&
 	       vpmu_event_number(vcpu, id + 1) == ARMV8_PMUV3_PERFCTR_CHAIN;
 }
-
-enum vpmu_cause vpmu_why_no_event(struct kvm_vcpu *vcpu,
-				  struct vpmu_vcpu_totals *totals,
-				  unsigned int id);
 
 /* The registers' part of a look, for these values of them. */
 static __always_inline void vpmu_look_at_setup(struct kvm_vcpu *vcpu,
@@ -46,33 +43,24 @@ static __always_inline void vpmu_look_at_setup(struct kvm_vcpu *vcpu,
 		look->enables |= VPMU_PART_ENABLE;
 }
 
-/* The rest, which starts it. */
-static __always_inline void
-vpmu_look_at_backing(struct kvm_vcpu *vcpu, struct vpmu_vcpu_totals *totals,
-		     unsigned int id, struct vpmu_look *look)
+/* The part that follows from the event's count. */
+static __always_inline void vpmu_look_at_value(struct kvm_vcpu *vcpu,
+					       unsigned int id,
+					       struct vpmu_look *look)
 {
-	struct perf_event *event = vcpu->arch.pmu.pmc[id].perf_event;
-
-	*look = (struct vpmu_look){
-		.mask = vpmu_counter_mask(vcpu, id),
-		.overflow_mask = vpmu_overflow_mask(vcpu, id),
-	};
-	if (event)
-		vpmu_look_at_event(event, look);
-	else
-		look->cause = vpmu_why_no_event(vcpu, totals, id);
+	look->mask = vpmu_counter_mask(vcpu, id);
+	look->overflow_mask = vpmu_overflow_mask(vcpu, id);
 	look->value = (vpmu_sys_reg(vcpu, PMEVCNTR0_EL0 + id) + look->count) &
 		      look->mask;
-
 	if (vpmu_sys_reg(vcpu, PMINTENSET_EL1) & BIT(id))
 		look->loss_flags |= VPMU_LOSS_INTERRUPT;
 	if (look->overflow_mask != look->mask)
 		look->loss_flags |= VPMU_LOSS_SHORT;
-	/* KVM sets a software counter's overflow bit in the step that wraps it. */
-	if (!event)
-		look->overflow_mask = 0;
-	if (look->overflow_mask == U32_MAX && carries(vcpu, id))
-		look->loss_flags |= VPMU_LOSS_CARRY;
 }
+
+/* Starts a look, and fills in all but the setup. */
+void vpmu_look_at_backing(struct kvm_vcpu *vcpu,
+			  struct vpmu_vcpu_totals *totals, unsigned int id,
+			  struct vpmu_look *look);
 
 #endif /* VPMU_ARM64_LOOK_H */

@@ -55,18 +55,95 @@ void vpmu_arch_event_created(struct vpmu_vcpu *v, struct kvm_vcpu *vcpu,
 		WRITE_ONCE(account->user_excluded_ns, account->tick_ns);
 }
 
-void vpmu_settle_write(struct vpmu_vcpu *v, struct kvm_vcpu *vcpu,
-		       const struct vpmu_reg *reg,
-		       const struct vpmu_record *record)
+static bool is_enable_reg(const struct vpmu_reg *reg)
 {
-	unsigned long enables = vpmu_sys_reg(vcpu, PMCNTENSET_EL0);
-	struct vpmu_account *account = &v->rec.account;
-	bool running = vpmu_is_running(vcpu);
-	unsigned long ids = 0, written = 0;
-	unsigned int id, how = 0;
-	struct vpmu_look look;
+	return reg->number == REG_PMCNTENSET || reg->number == REG_PMCNTENCLR;
+}
 
-	vpmu_account_logged(account, vcpu->stat.exits, record->time_ns);
+static unsigned long enables_after(struct kvm_vcpu *vcpu,
+				   const struct vpmu_reg *reg, u64 kept)
+{
+	return is_enable_reg(reg) ? kept : vpmu_sys_reg(vcpu, PMCNTENSET_EL0);
+}
+
+static bool is_running_after(struct kvm_vcpu *vcpu, const struct vpmu_reg *reg,
+			     u64 kept)
+{
+	return reg->number == REG_PMCR ? kept & ARMV8_PMU_PMCR_E :
+					 vpmu_is_running(vcpu);
+}
+
+/*
+ * Settles those of @ids that are in order, for a write that only switches them,
+ * and returns the others. The look stays in registers.
+ */
+static unsigned long settle_steady(struct vpmu_vcpu *v, struct kvm_vcpu *vcpu,
+				   unsigned long ids, unsigned long enables,
+				   bool running)
+{
+	unsigned long others = 0;
+
+	for (; ids; ids &= ids - 1) {
+		unsigned int id = __ffs(ids);
+		struct perf_event *event = vcpu->arch.pmu.pmc[id].perf_event;
+		struct vpmu_shadow *shadow = vpmu_shadow(&v->rec.account, id);
+		struct vpmu_look look = {};
+
+		if (!event || !shadow->steady ||
+		    vpmu_update_own_event(event) !=
+			    (shadow->enables == VPMU_ENABLED)) {
+			others |= BIT(id);
+			continue;
+		}
+		look.count = local64_read(&event->count);
+		vpmu_look_at_value(vcpu, id, &look);
+		vpmu_look_at_setup(vcpu, id,
+				   vpmu_sys_reg(vcpu, PMEVTYPER0_EL0 + id),
+				   enables & BIT(id), running, &look);
+		if (!vpmu_steady_settle(&v->rec.account, id, &look, 0,
+					&vcpu->stat.exits))
+			others |= BIT(id);
+	}
+	return others;
+}
+
+/* For the counters in @ids. Those in @written get a new value. */
+static noinline void settle_each(struct vpmu_vcpu *v, struct kvm_vcpu *vcpu,
+				 const struct vpmu_reg *reg, u64 kept,
+				 unsigned long ids, unsigned long written,
+				 unsigned int how)
+{
+	unsigned long enables = enables_after(vcpu, reg, kept);
+	bool running = is_running_after(vcpu, reg, kept);
+	struct vpmu_look look;
+	unsigned int id;
+
+	for (; ids; ids &= ids - 1) {
+		id = __ffs(ids);
+		vpmu_look_at_backing(vcpu, &v->rec.totals, id, &look);
+		vpmu_look_at_setup(vcpu, id,
+				   reg->kind == VPMU_REG_SELECT ?
+					   kept :
+					   vpmu_sys_reg(vcpu,
+							PMEVTYPER0_EL0 + id),
+				   enables & BIT(id), running, &look);
+		if (written & BIT(id))
+			look.value = reg->number == REG_PMCR ? 0 : kept;
+		vpmu_settle_look(v, vcpu, id, &look,
+				 written & BIT(id) ? how | VPMU_LOOK_WRITTEN |
+							     VPMU_LOOK_PAUSING :
+						     how);
+	}
+}
+
+void vpmu_settle_write(struct vpmu_vcpu *v, struct kvm_vcpu *vcpu,
+		       const struct vpmu_reg *reg, u64 value, u64 kept)
+{
+	unsigned long enables = enables_after(vcpu, reg, kept);
+	struct vpmu_account *account = &v->rec.account;
+	unsigned long ids = 0, written = 0;
+	unsigned int how = 0;
+
 	follow_user_mode(v, vcpu, reg);
 	if (reg->kind == VPMU_REG_COUNTER) {
 		v->arch.counter_written = vcpu->stat.exits;
@@ -74,36 +151,22 @@ void vpmu_settle_write(struct vpmu_vcpu *v, struct kvm_vcpu *vcpu,
 	} else if (reg->kind == VPMU_REG_SELECT) {
 		ids = BIT(reg->counter);
 		how = VPMU_LOOK_PAUSING | VPMU_LOOK_SET(VPMU_PART_SELECT);
-	} else if (reg->number == REG_PMCNTENSET ||
-		   reg->number == REG_PMCNTENCLR) {
-		enables = record->kept;
-		ids = record->value;
+	} else if (is_enable_reg(reg)) {
+		ids = value;
 		how = VPMU_LOOK_SET(VPMU_PART_ENABLE);
 	} else if (reg->number == REG_PMCR) {
-		running = record->kept & ARMV8_PMU_PMCR_E;
 		ids = enables | account->stopped;
 		how = VPMU_LOOK_SET(VPMU_PART_GLOBAL);
-		if (record->value & ARMV8_PMU_PMCR_P)
+		if (value & ARMV8_PMU_PMCR_P)
 			written |= BIT(VPMU_CYCLES) - 1;
-		if (record->value & ARMV8_PMU_PMCR_C)
+		if (value & ARMV8_PMU_PMCR_C)
 			written |= BIT(VPMU_CYCLES);
 	}
 
 	ids = (ids | written) & (account->used | enables) & U32_MAX;
-	for (; ids; ids &= ids - 1) {
-		id = __ffs(ids);
-		vpmu_look_at_backing(vcpu, &v->rec.totals, id, &look);
-		vpmu_look_at_setup(vcpu, id,
-				   reg->kind == VPMU_REG_SELECT ?
-					   record->kept :
-					   vpmu_sys_reg(vcpu,
-							PMEVTYPER0_EL0 + id),
-				   enables & BIT(id), running, &look);
-		if (written & BIT(id))
-			look.value = reg->number == REG_PMCR ? 0 : record->kept;
-		vpmu_settle_look(v, vcpu, id, &look,
-				 written & BIT(id) ? how | VPMU_LOOK_WRITTEN |
-							     VPMU_LOOK_PAUSING :
-						     how);
-	}
+	if (!written && reg->kind != VPMU_REG_SELECT)
+		ids = settle_steady(v, vcpu, ids, enables,
+				    is_running_after(vcpu, reg, kept));
+	if (ids)
+		settle_each(v, vcpu, reg, kept, ids, written, how);
 }

@@ -7,6 +7,11 @@
 #define CREATE_TRACE_POINTS
 #include "record/trace.h"
 
+void vpmu_trace_access(struct vpmu_recorder *rec, struct vpmu_record record)
+{
+	trace_vpmu_access(rec, &record);
+}
+
 static void append(struct vpmu_recorder *rec, struct vpmu_record *record)
 {
 	record->time_ns = ktime_get_mono_fast_ns();

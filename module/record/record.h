@@ -24,6 +24,9 @@ static __always_inline void vpmu_log_access(struct vpmu_recorder *rec,
 	vpmu_log_append(&rec->log, record);
 }
 
+/* @record comes by value, so that the hot paths can keep it in registers. */
+void vpmu_trace_access(struct vpmu_recorder *rec, struct vpmu_record record);
+
 /* The caller sets the type, origin, outcome, value and kept of @record. */
 static __always_inline void vpmu_record_access(struct vpmu_recorder *rec,
 					       const struct vpmu_reg *reg,
@@ -35,7 +38,8 @@ static __always_inline void vpmu_record_access(struct vpmu_recorder *rec,
 		return;
 	}
 	vpmu_log_access(rec, reg, record);
-	trace_vpmu_access(rec, record);
+	if (trace_vpmu_access_enabled())
+		vpmu_trace_access(rec, *record);
 }
 
 void vpmu_record_event(struct vpmu_recorder *rec, unsigned int id,

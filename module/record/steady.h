@@ -79,7 +79,7 @@ static __always_inline bool vpmu_steady_count(struct vpmu_shadow *shadow,
 	if (unlikely(look->cause ||
 		     look->count - shadow->count > look->overflow_mask))
 		return false;
-	if (overflows || wrapped) {
+	if (unlikely(overflows || wrapped)) {
 		if (overflows != wrapped || READ_ONCE(shadow->late))
 			return false;
 		shadow->overflows_booked++;
@@ -92,48 +92,98 @@ static __always_inline bool vpmu_steady_count(struct vpmu_shadow *shadow,
 	return true;
 }
 
-/* As vpmu_account_settle(), or else it returns false. It needs no tick. */
-static __always_inline bool vpmu_steady_settle(struct vpmu_account *account,
-					       unsigned int id,
-					       const struct vpmu_look *look,
-					       unsigned int how, u64 exits)
+static __always_inline bool vpmu_is_steady(const struct vpmu_shadow *shadow,
+					   const struct vpmu_look *look)
 {
-	struct vpmu_shadow *shadow = vpmu_shadow(account, id);
-	struct vpmu_event_history *row = shadow->steady;
-	bool was_enabled = shadow->enables == VPMU_ENABLED;
-	u64 value = look->value, ns;
+	return shadow->steady && !vpmu_is_other_event(shadow, look) &&
+	       (!VPMU_CAN_BE_RESIZED || shadow->wide == vpmu_is_wide(look));
+}
 
-	if (!row || vpmu_is_other_event(shadow, look) ||
-	    shadow->wide != vpmu_is_wide(look))
-		return false;
-	if (was_enabled) {
-		if ((how & VPMU_LOOK_WRITTEN) ||
-		    !vpmu_steady_count(shadow, look))
-			return false;
-	} else if (how & VPMU_LOOK_WRITTEN) {
-		vpmu_shadow_written(shadow, false);
-	} else {
-		value -= look->emulated;
-		if (value != shadow->value)
-			return false;
-	}
+/* For a steady counter that is not enabled. */
+static __always_inline void vpmu_steady_written(struct vpmu_shadow *shadow,
+						u64 value)
+{
+	vpmu_shadow_written(shadow, false);
 	shadow->value = value;
-	shadow->count = how & VPMU_LOOK_PAUSING ? 0 : look->count;
-	shadow->enables = look->enables;
-	if (was_enabled == (look->enables == VPMU_ENABLED))
-		return true;
+}
+
+/* Returns the time on the account's clock since the counter was last switched. */
+static __always_inline u64 vpmu_steady_switch(struct vpmu_account *account,
+					      struct vpmu_shadow *shadow,
+					      unsigned int id, u64 exits)
+{
+	u64 before = shadow->clock_ns;
 
 	vpmu_account_tick(account, exits);
-	if (was_enabled) {
-		ns = account->clock_ns - shadow->clock_ns;
-		row->enabled_ns += ns;
-		row->running_ns += ns;
-		row->last_ns = account->tick_ns;
-	}
 	shadow->clock_ns = account->clock_ns;
 	shadow->sound_ns = account->tick_ns;
 	account->enabled ^= BIT(id);
+	return account->clock_ns - before;
+}
+
+/*
+ * These two do what vpmu_account_settle() does for a steady counter that has been
+ * enabled, or has not. Or else they change nothing, and return false. They need
+ * neither a tick nor a write section.
+ */
+static __always_inline bool vpmu_steady_ran(struct vpmu_account *account,
+					    struct vpmu_shadow *shadow,
+					    unsigned int id,
+					    const struct vpmu_look *look,
+					    unsigned int how, const u64 *exits)
+{
+	struct vpmu_event_history *row = shadow->steady;
+	bool agrees;
+
+	if (how & VPMU_LOOK_WRITTEN)
+		return false;
+	raw_write_seqcount_begin(&account->history.seq);
+	agrees = vpmu_steady_count(shadow, look);
+	if (likely(agrees)) {
+		shadow->value = look->value;
+		shadow->count = how & VPMU_LOOK_PAUSING ? 0 : look->count;
+		shadow->enables = look->enables;
+	}
+	if (likely(agrees) && look->enables != VPMU_ENABLED) {
+		u64 ns = vpmu_steady_switch(account, shadow, id, *exits);
+
+		row->last_ns = account->tick_ns;
+		row->enabled_ns += ns;
+		row->running_ns += ns;
+	}
+	raw_write_seqcount_end(&account->history.seq);
+	return agrees;
+}
+
+static __always_inline bool
+vpmu_steady_stood(struct vpmu_account *account, struct vpmu_shadow *shadow,
+		  unsigned int id, const struct vpmu_look *look,
+		  unsigned int how, const u64 *exits)
+{
+	if (how & VPMU_LOOK_WRITTEN)
+		vpmu_steady_written(shadow, look->value);
+	else if (unlikely(look->value - look->emulated != shadow->value))
+		return false;
+	shadow->count = how & VPMU_LOOK_PAUSING ? 0 : look->count;
+	shadow->enables = look->enables;
+	if (look->enables == VPMU_ENABLED)
+		vpmu_steady_switch(account, shadow, id, *exits);
 	return true;
+}
+
+static __always_inline bool vpmu_steady_settle(struct vpmu_account *account,
+					       unsigned int id,
+					       const struct vpmu_look *look,
+					       unsigned int how,
+					       const u64 *exits)
+{
+	struct vpmu_shadow *shadow = vpmu_shadow(account, id);
+
+	if (!vpmu_is_steady(shadow, look))
+		return false;
+	if (shadow->enables == VPMU_ENABLED)
+		return vpmu_steady_ran(account, shadow, id, look, how, exits);
+	return vpmu_steady_stood(account, shadow, id, look, how, exits);
 }
 
 #endif /* VPMU_STEADY_H */

@@ -40,9 +40,8 @@ enum vpmu_counter_state vpmu_state_of_event(const struct vpmu_event *event);
 u64 vpmu_time_in_state(struct perf_event *event);
 enum vpmu_cause vpmu_why_idle(struct perf_event *event);
 
-/* Fills in KVM's side of @look, for a counter that has an event. */
-static __always_inline void vpmu_look_at_event(struct perf_event *event,
-					       struct vpmu_look *look)
+/* Brings the count up to date, if the event is counting for the current thread. */
+static __always_inline bool vpmu_update_own_event(struct perf_event *event)
 {
 	unsigned long flags;
 	bool running;
@@ -54,6 +53,14 @@ static __always_inline void vpmu_look_at_event(struct perf_event *event,
 	if (likely(running))
 		event->pmu->read(event);
 	local_irq_restore(flags);
+	return running;
+}
+
+/* Fills in KVM's side of @look, for a counter that has an event. */
+static __always_inline void vpmu_look_at_event(struct perf_event *event,
+					       struct vpmu_look *look)
+{
+	bool running = vpmu_update_own_event(event);
 
 	look->event = event;
 	look->count = local64_read(&event->count);

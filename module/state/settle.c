@@ -22,14 +22,19 @@ static void settle(struct vpmu_vcpu *v, unsigned int id,
 	vpmu_account_settle(account, id, look, how);
 }
 
-void __vpmu_settle_look(struct vpmu_vcpu *v, struct kvm_vcpu *vcpu,
-			unsigned int id, struct vpmu_look look,
-			unsigned int how)
+void vpmu_settle_look(struct vpmu_vcpu *v, struct kvm_vcpu *vcpu,
+		      unsigned int id, const struct vpmu_look *look,
+		      unsigned int how)
 {
-	if (!READ_ONCE(vpmu_keeps_history))
+	struct vpmu_account *account = &v->rec.account;
+
+	if (vpmu_steady_settle(account, id, look, how, &vcpu->stat.exits) ||
+	    !READ_ONCE(vpmu_keeps_history))
 		return;
-	vpmu_account_tick(&v->rec.account, vcpu->stat.exits);
-	settle(v, id, &look, how);
+	raw_write_seqcount_begin(&account->history.seq);
+	vpmu_account_tick(account, vcpu->stat.exits);
+	settle(v, id, look, how);
+	raw_write_seqcount_end(&account->history.seq);
 }
 
 void vpmu_settle(struct vpmu_vcpu *v, struct kvm_vcpu *vcpu, unsigned long ids,

@@ -26,24 +26,12 @@ void vpmu_note_gain(struct vpmu_vcpu *v, unsigned int id,
 /* Before a reset of the vCPU. */
 void vpmu_settle_and_forget(struct vpmu_vcpu *v, struct kvm_vcpu *vcpu);
 
-void __vpmu_settle_look(struct vpmu_vcpu *v, struct kvm_vcpu *vcpu,
-			unsigned int id, struct vpmu_look look,
-			unsigned int how);
+/* For a caller that takes its own look. */
+void vpmu_settle_look(struct vpmu_vcpu *v, struct kvm_vcpu *vcpu,
+		      unsigned int id, const struct vpmu_look *look,
+		      unsigned int how);
 void __vpmu_guest_has_read(struct vpmu_vcpu *v, struct kvm_vcpu *vcpu,
 			   unsigned int id);
-
-/* For the guest's hot paths, which take their own look and keep it in registers. */
-static __always_inline void
-vpmu_settle_look(struct vpmu_vcpu *v, struct kvm_vcpu *vcpu, unsigned int id,
-		 const struct vpmu_look *look, unsigned int how)
-{
-	struct vpmu_account *account = &v->rec.account;
-
-	raw_write_seqcount_begin(&account->history.seq);
-	if (!vpmu_steady_settle(account, id, look, how, vcpu->stat.exits))
-		__vpmu_settle_look(v, vcpu, id, *look, how);
-	raw_write_seqcount_end(&account->history.seq);
-}
 
 static __always_inline void
 vpmu_guest_has_read(struct vpmu_vcpu *v, struct kvm_vcpu *vcpu, unsigned int id)

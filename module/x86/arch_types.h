@@ -22,7 +22,12 @@
 /* Guarded by the vCPU's mutex. */
 struct vpmu_arch_vcpu {
 	u32 features; /* of its CPUID, once the guest has run; else 0 */
-	unsigned long set_up; /* by counter id: a register of it was written */
+	/* These two are masks of slots, for registers that need no more checks. */
+	u64 plain_reads, plain_writes;
+	/* These three are masks of counter ids. */
+	unsigned long set_up; /* somebody has written a register of it */
+	unsigned long idle; /* its select is off, so it needs no look */
+	unsigned long lagging; /* it has been idle during this KVM_RUN */
 	/* The last RDPMC named no counter, and has not been seen to fault. */
 	bool rdpmc_doubtful;
 	u32 rdpmc_index;
@@ -56,8 +61,11 @@ static inline int vpmu_outcome_slot(unsigned int access,
 
 /* KVM has no vPMU on mixed cores. */
 #define VPMU_CAN_BE_IMPAIRED false
+#define VPMU_CAN_BE_RESIZED false
 #define vpmu_arch_pmu_is_here(vcpu) true
-#define vpmu_arch_has_pending(vcpu) READ_ONCE((vcpu)->arch.pmu.reprogram_pmi[0])
 #define vpmu_arch_event_created(v, vcpu, id, event) ((void)0)
+
+struct vpmu_vcpu;
+void vpmu_arch_put(struct vpmu_vcpu *v, struct kvm_vcpu *vcpu);
 
 #endif /* VPMU_X86_ARCH_TYPES_H */

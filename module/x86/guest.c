@@ -38,7 +38,7 @@ static __always_inline void tell_history(struct vpmu_vcpu *v,
 	} else if (!(v->rec.account.used & BIT(reg->counter))) {
 		return;
 	} else if (write) {
-		vpmu_x86_look(vcpu, &v->rec.totals, reg->counter, &look);
+		vpmu_arch_look(vcpu, &v->rec.totals, reg->counter, &look);
 		vpmu_settle_look(v, vcpu, reg->counter, &look,
 				 VPMU_LOOK_WRITTEN);
 	} else {
@@ -59,6 +59,15 @@ static __always_inline struct vpmu_record new_record(struct kvm_vcpu *vcpu,
 		.kept = result.kept,
 		.value = value,
 	};
+}
+
+static __always_inline void end_idleness(struct vpmu_vcpu *v,
+					 const struct vpmu_reg *reg)
+{
+	if (reg->kind == VPMU_REG_SELECT)
+		v->arch.idle &= ~BIT(reg->counter);
+	else if (reg->number == MSR_CORE_PERF_FIXED_CTR_CTRL)
+		v->arch.idle &= BIT(VPMU_FIRST_FIXED) - 1;
 }
 
 /* A guest that came here without its PMU's state goes on as if it were there. */
@@ -106,46 +115,126 @@ static noinline void record_any(struct vpmu_vcpu *v, struct kvm_vcpu *vcpu,
 		vpmu_settle_unsteady(v, vcpu);
 	record = new_record(vcpu, write, value, result);
 	vpmu_record_access(&v->rec, reg, &record);
-	if (write)
+	if (write) {
 		check_first_write(v, vcpu, reg, &record);
+		end_idleness(v, reg);
+	}
+	if (write && !faulted && vpmu_has_plain_writes(&access))
+		v->arch.plain_writes |= BIT_ULL(reg->slot);
+	if (!write && vpmu_read_outcome(&access, 0) == VPMU_OUTCOME_ACCEPTED)
+		v->arch.plain_reads |= BIT_ULL(reg->slot);
 	if (!faulted && result.outcome != VPMU_OUTCOME_DISCARDED)
 		tell_history(v, vcpu, reg, write);
 }
 
-/* No address of a local leaves this, so the record is built in registers. */
-static __always_inline bool try_plain_write(struct vpmu_vcpu *v,
-					    struct kvm_vcpu *vcpu,
-					    const struct vpmu_reg *reg,
-					    u64 value)
-{
-	struct vpmu_msr_access access = { v, vcpu, reg, v->arch.features };
-	struct vpmu_result result = { VPMU_OUTCOME_ACCEPTED, value };
-	struct vpmu_record record;
-
-	if (trace_vpmu_access_enabled() || v->rec.account.stopped ||
-	    !vpmu_write_is_plain(&access, value))
-		return false;
-	record = new_record(vcpu, true, value, result);
-	vpmu_log_access(&v->rec, reg, &record);
-	vpmu_account_logged(&v->rec.account, vcpu->stat.exits, record.time_ns);
-	return true;
-}
-
-static noinline void on_pmu_msr(const struct vpmu_reg *reg, bool write,
-				u64 value, bool faulted)
+/* Newer kernels leave tracepoint probes preemptible. */
+static noinline void on_any(const struct vpmu_reg *reg, bool write, u64 value,
+			    bool faulted)
 {
 	struct kvm_vcpu *vcpu;
 	struct vpmu_vcpu *v;
 
-	/* Newer kernels leave tracepoint probes preemptible. */
 	preempt_disable();
 	vcpu = vpmu_loaded_vcpu();
 	v = vpmu_watch(vcpu);
-	if (likely(v)) {
-		if (!write || faulted || !try_plain_write(v, vcpu, reg, value))
-			record_any(v, vcpu, reg, write, value, faulted);
+	if (v)
+		record_any(v, vcpu, reg, write, value, faulted);
+	preempt_enable();
+}
+
+/*
+ * The rest are short cuts for registers that record_any() has found plain. No
+ * address of a local leaves them, so their records are built in registers.
+ */
+static __always_inline bool is_plain_write(struct vpmu_vcpu *v,
+					   const struct vpmu_reg *reg)
+{
+	return v && (v->arch.plain_writes & BIT_ULL(reg->slot)) &&
+	       !v->rec.account.stopped && !trace_vpmu_access_enabled();
+}
+
+static __always_inline void log_write(struct vpmu_vcpu *v,
+				      struct kvm_vcpu *vcpu,
+				      const struct vpmu_reg *reg, u64 value,
+				      u64 kept)
+{
+	struct vpmu_result result = { VPMU_OUTCOME_ACCEPTED, kept };
+	struct vpmu_record record = new_record(vcpu, true, value, result);
+
+	vpmu_log_access(&v->rec, reg, &record);
+	vpmu_account_logged(&v->rec.account, vcpu->stat.exits, record.time_ns);
+}
+
+static noinline void on_control_write(const struct vpmu_reg *reg, u64 value)
+{
+	struct kvm_vcpu *vcpu;
+	struct vpmu_vcpu *v;
+	bool plain;
+
+	preempt_disable();
+	vcpu = vpmu_loaded_vcpu();
+	v = vpmu_vcpu_of(vcpu);
+	plain = is_plain_write(v, reg) && !vpmu_drops_bits(vcpu, reg, value);
+	if (likely(plain)) {
+		end_idleness(v, reg);
+		log_write(v, vcpu, reg, value,
+			  vpmu_clears_status(reg) ? 0 : value);
 	}
 	preempt_enable();
+	if (unlikely(!plain))
+		on_any(reg, true, value, false);
+}
+
+/* perf writes a counter only while it stands still. */
+static noinline void on_counter_write(const struct vpmu_reg *reg, u64 value)
+{
+	struct vpmu_shadow *shadow;
+	struct kvm_vcpu *vcpu;
+	struct vpmu_vcpu *v;
+	struct kvm_pmc *pmc;
+	bool plain;
+
+	preempt_disable();
+	vcpu = vpmu_loaded_vcpu();
+	v = vpmu_vcpu_of(vcpu);
+	plain = is_plain_write(v, reg);
+	if (likely(plain)) {
+		shadow = vpmu_shadow(&v->rec.account, reg->counter);
+		pmc = vpmu_pmc(&vcpu->arch.pmu, reg->counter);
+		plain = shadow->steady && shadow->enables != VPMU_ENABLED &&
+			!has_running_event(pmc) &&
+			!vpmu_reprogram_is_pending(vcpu);
+	}
+	if (likely(plain)) {
+		u64 kept = vpmu_kept_by_counter(vcpu, reg, value);
+
+		log_write(v, vcpu, reg, value, kept);
+		vpmu_steady_written(shadow, kept);
+	}
+	preempt_enable();
+	if (unlikely(!plain))
+		on_any(reg, true, value, false);
+}
+
+static noinline void on_read(const struct vpmu_reg *reg, u64 value)
+{
+	const struct vpmu_record record = { .type = VPMU_RECORD_READ,
+					    .outcome = VPMU_OUTCOME_ACCEPTED };
+	struct kvm_vcpu *vcpu;
+	struct vpmu_vcpu *v;
+	bool plain;
+
+	preempt_disable();
+	vcpu = vpmu_loaded_vcpu();
+	v = vpmu_vcpu_of(vcpu);
+	plain = v && (v->arch.plain_reads & BIT_ULL(reg->slot));
+	if (likely(plain)) {
+		vpmu_totals_add_access(&v->rec.totals, reg->slot, &record);
+		tell_history(v, vcpu, reg, false);
+	}
+	preempt_enable();
+	if (unlikely(!plain))
+		on_any(reg, false, value, false);
 }
 
 static void on_msr(void *data, unsigned int write, u32 msr, u64 value,
@@ -153,10 +242,18 @@ static void on_msr(void *data, unsigned int write, u32 msr, u64 value,
 {
 	const struct vpmu_reg *reg = vpmu_reg_find(msr);
 
-	if (reg)
-		on_pmu_msr(reg, write, value, faulted);
-	else if (unlikely(faulted || (!write && !value)))
-		vpmu_note_other_msr(msr, write, faulted);
+	if (!reg) {
+		if (unlikely(faulted || (!write && !value)))
+			vpmu_note_other_msr(msr, write, faulted);
+	} else if (unlikely(faulted)) {
+		on_any(reg, write, value, true);
+	} else if (!write) {
+		on_read(reg, value);
+	} else if (reg->kind == VPMU_REG_COUNTER) {
+		on_counter_write(reg, value);
+	} else {
+		on_control_write(reg, value);
+	}
 }
 
 VPMU_DEFINE_HOOK(vpmu_guest_access_hook, VPMU_HOOK_GUEST_ACCESS,

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the history needs to know of a counter; inline for the reprogram hook. */
+/* What the history needs to know of a counter; the parts that hot paths share. */
 #ifndef VPMU_X86_LOOK_H
 #define VPMU_X86_LOOK_H
+
+#include <linux/bitfield.h>
 
 #include "pmu.h"
 #include "record/account.h"
@@ -12,72 +14,57 @@
 	 ARCH_PERFMON_EVENTSEL_PIN_CONTROL | ARCH_PERFMON_EVENTSEL_INT | \
 	 ARCH_PERFMON_EVENTSEL_ENABLE)
 
+#define SELECT_RINGS (ARCH_PERFMON_EVENTSEL_USR | ARCH_PERFMON_EVENTSEL_OS)
+
+static __always_inline u8 global_part(struct kvm_pmu *pmu, unsigned int id)
+{
+	return !vpmu_has_global_ctrl(pmu) || (pmu->global_ctrl & BIT(id)) ?
+		       VPMU_PART_GLOBAL :
+		       0;
+}
+
 static __always_inline void look_at_select(struct kvm_pmu *pmu,
 					   struct kvm_pmc *pmc, unsigned int id,
 					   struct vpmu_look *look)
 {
 	static const u16 fixed_events[] = { 0xc0, 0x3c, 0x300, 0x400 };
-	bool user, kernel, enabled = true;
+	bool enabled = true;
 
+	BUILD_BUG_ON(VPMU_HISTORY_USER != 1 || VPMU_HISTORY_KERNEL != 2);
 	if (id < VPMU_FIRST_FIXED) {
 		look->config = pmc->eventsel & ~SELECT_CONTROLS;
+		look->flags = FIELD_GET(SELECT_RINGS, pmc->eventsel);
 		enabled = pmc->eventsel & ARCH_PERFMON_EVENTSEL_ENABLE;
-		user = pmc->eventsel & ARCH_PERFMON_EVENTSEL_USR;
-		kernel = pmc->eventsel & ARCH_PERFMON_EVENTSEL_OS;
 	} else {
+		u64 field = vpmu_fixed_field(pmu->fixed_ctr_ctrl, id);
+
 		look->config = fixed_events[(id - VPMU_FIRST_FIXED) % 4];
-		user = vpmu_fixed_field(pmu->fixed_ctr_ctrl, id) &
-		       VPMU_FIXED_USER;
-		kernel = vpmu_fixed_field(pmu->fixed_ctr_ctrl, id) &
-			 VPMU_FIXED_KERNEL;
+		look->flags =
+			(field & VPMU_FIXED_USER ? VPMU_HISTORY_USER : 0) |
+			(field & VPMU_FIXED_KERNEL ? VPMU_HISTORY_KERNEL : 0);
 	}
-	look->flags = user * VPMU_HISTORY_USER | kernel * VPMU_HISTORY_KERNEL;
+	look->enables = global_part(pmu, id);
 	if (enabled && look->flags)
-		look->enables = VPMU_PART_ENABLE;
-	if (!vpmu_has_global_ctrl(pmu) || (pmu->global_ctrl & BIT(id)))
-		look->enables |= VPMU_PART_GLOBAL;
+		look->enables |= VPMU_PART_ENABLE;
 }
 
-u64 vpmu_asked_for_extra(struct vpmu_vcpu_totals *totals,
-			 struct perf_event *event);
+static __always_inline bool has_running_event(struct kvm_pmc *pmc)
+{
+	return pmc->perf_event && !pmc->is_paused;
+}
 
-/* KVM keeps no verdict of the filter, so that is what is left over. */
-static inline enum vpmu_cause why_no_event(struct kvm_vcpu *vcpu,
+/* For a counter with an event. PEBS reloads the counter by itself. */
+static __always_inline bool overflows_show(struct kvm_pmu *pmu,
 					   struct kvm_pmc *pmc)
 {
-	if (!pmc->perf_event && pmc->current_config)
-		return VPMU_CAUSE_REFUSED;
-	return vpmu_has_filter(vcpu) ? VPMU_CAUSE_FILTERED : VPMU_CAUSE_UNKNOWN;
+	return !pmc->perf_event->attr.precise_ip &&
+	       (vpmu_has_global_ctrl(pmu) || pmc->intr);
 }
 
-static __always_inline void vpmu_x86_look(struct kvm_vcpu *vcpu,
-					  struct vpmu_vcpu_totals *totals,
-					  unsigned int id,
+/* The last part of a look, when it has the mask and the event's count. */
+static __always_inline void look_at_value(struct kvm_pmc *pmc,
 					  struct vpmu_look *look)
 {
-	struct kvm_pmu *pmu = &vcpu->arch.pmu;
-	struct kvm_pmc *pmc = vpmu_pmc(pmu, id);
-	struct perf_event *event = pmc->perf_event;
-
-	*look = (struct vpmu_look){ .mask = vpmu_counter_mask(pmu, id) };
-	look_at_select(pmu, pmc, id, look);
-	if (vpmu_kvm_is_mediated(vcpu->kvm)) {
-		look->flags |= VPMU_HISTORY_HIDDEN;
-		if (vpmu_mediated_is_filtered(vcpu, id))
-			look->cause = VPMU_CAUSE_FILTERED;
-	} else if (event && !pmc->is_paused) {
-		vpmu_look_at_event(event, look);
-		if (unlikely(event->hw.extra_reg.reg))
-			look->config1 = vpmu_asked_for_extra(totals, event);
-		if (pmc->intr)
-			look->loss_flags |= VPMU_LOSS_INTERRUPT;
-		/* PEBS reloads the counter by itself. */
-		if (!event->attr.precise_ip &&
-		    (pmc->intr || vpmu_has_global_ctrl(pmu)))
-			look->overflow_mask = look->mask;
-	} else {
-		look->cause = why_no_event(vcpu, pmc);
-	}
 	look->emulated = vpmu_emulated_count(pmc);
 	look->value = (pmc->counter + look->emulated + look->count) &
 		      look->mask;

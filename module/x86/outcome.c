@@ -12,7 +12,20 @@
 
 #define RESULT(name, value) ((struct vpmu_result){ VPMU_OUTCOME_##name, value })
 
-static __always_inline bool has_other_reg(const struct vpmu_msr_access *access)
+static bool has_counter_reg(const struct vpmu_msr_access *access)
+{
+	u32 msr = access->reg->number;
+
+	if (!vpmu_has_counter(access->vcpu, access->reg->counter))
+		return false;
+	if (msr >= MSR_F15H_PERF_CTL)
+		return access->features & VPMU_FEATURE_CORE_COUNTERS;
+	if (msr >= MSR_IA32_PMC0 && !vpmu_host_is_amd)
+		return access->features & VPMU_FEATURE_FULL_WIDTH;
+	return true;
+}
+
+static bool has_other_reg(const struct vpmu_msr_access *access)
 {
 	switch (access->reg->number) {
 	case MSR_CORE_PERF_FIXED_CTR_CTRL ... MSR_CORE_PERF_GLOBAL_OVF_CTRL:
@@ -59,9 +72,11 @@ static struct vpmu_result write_counter(const struct vpmu_msr_access *access,
 {
 	const struct vpmu_reg *reg = access->reg;
 
-	if (reg->number < MSR_CORE_PERF_FIXED_CTR0 && !access->by_vmm)
-		value = (s32)value;
-	value &= vpmu_counter_mask(&access->vcpu->arch.pmu, reg->counter);
+	if (access->by_vmm)
+		value &= vpmu_counter_mask(&access->vcpu->arch.pmu,
+					   reg->counter);
+	else
+		value = vpmu_kept_by_counter(access->vcpu, reg, value);
 	return RESULT(ACCEPTED, value);
 }
 
@@ -125,7 +140,7 @@ struct vpmu_result vpmu_write_result(const struct vpmu_msr_access *access,
 	const struct vpmu_reg *reg = access->reg;
 
 	if (reg->counter != VPMU_COUNTER_ID_NONE) {
-		if (!vpmu_has_counter_reg(access))
+		if (!has_counter_reg(access))
 			return RESULT(DISCARDED, 0);
 		if (reg->kind == VPMU_REG_COUNTER)
 			return write_counter(access, value);
@@ -140,6 +155,18 @@ struct vpmu_result vpmu_write_result(const struct vpmu_msr_access *access,
 				     RESULT(DISCARDED, 0);
 }
 
+bool vpmu_has_plain_writes(const struct vpmu_msr_access *access)
+{
+	const struct vpmu_reg *reg = access->reg;
+
+	if (reg->counter != VPMU_COUNTER_ID_NONE)
+		return has_counter_reg(access);
+	return has_other_reg(access) &&
+	       (reg->number == MSR_CORE_PERF_FIXED_CTR_CTRL ||
+		reg->number == MSR_CORE_PERF_GLOBAL_CTRL ||
+		reg->number == AMD_GLOBAL_CTL || vpmu_clears_status(reg));
+}
+
 enum vpmu_outcome vpmu_read_outcome(const struct vpmu_msr_access *access,
 				    u64 value)
 {
@@ -149,7 +176,7 @@ enum vpmu_outcome vpmu_read_outcome(const struct vpmu_msr_access *access,
 	if (value)
 		return VPMU_OUTCOME_ACCEPTED;
 	if (access->reg->counter != VPMU_COUNTER_ID_NONE ?
-		    vpmu_has_counter_reg(access) :
+		    has_counter_reg(access) :
 		    has_other_reg(access))
 		return VPMU_OUTCOME_ACCEPTED;
 	return VPMU_OUTCOME_DISCARDED;

@@ -20,31 +20,36 @@ struct vpmu_result {
 	u64 kept;
 };
 
-static __always_inline bool
-vpmu_has_counter_reg(const struct vpmu_msr_access *access)
-{
-	u32 msr = access->reg->number;
+/* Whether the next three tell the outcome of any write that does not fault. */
+bool vpmu_has_plain_writes(const struct vpmu_msr_access *access);
 
-	if (!vpmu_has_counter(access->vcpu, access->reg->counter))
+/* Intel's reserved bits would have faulted. */
+static __always_inline bool
+vpmu_drops_bits(struct kvm_vcpu *vcpu, const struct vpmu_reg *reg, u64 value)
+{
+	struct kvm_pmu *pmu = &vcpu->arch.pmu;
+
+	if (!vpmu_host_is_amd)
 		return false;
-	if (msr >= MSR_F15H_PERF_CTL)
-		return access->features & VPMU_FEATURE_CORE_COUNTERS;
-	if (msr >= MSR_IA32_PMC0 && !vpmu_host_is_amd)
-		return access->features & VPMU_FEATURE_FULL_WIDTH;
-	return true;
+	if (reg->kind == VPMU_REG_SELECT)
+		return value & pmu->reserved_bits;
+	return value & vpmu_reserved(pmu, global_ctrl);
 }
 
-/* The commonest writes, which are kept as they are. A short cut only. */
-static __always_inline bool
-vpmu_write_is_plain(const struct vpmu_msr_access *access, u64 value)
+static __always_inline bool vpmu_clears_status(const struct vpmu_reg *reg)
 {
-	struct kvm_pmu *pmu = &access->vcpu->arch.pmu;
+	return reg->number == MSR_CORE_PERF_GLOBAL_OVF_CTRL ||
+	       reg->number == AMD_GLOBAL_STATUS_CLR;
+}
 
-	if (access->reg->kind == VPMU_REG_SELECT)
-		return vpmu_has_counter_reg(access) &&
-		       !(value & pmu->reserved_bits);
-	return access->reg->number == MSR_CORE_PERF_GLOBAL_CTRL &&
-	       vpmu_has_global_ctrl(pmu);
+/* Of a guest's write. Intel's legacy registers take 32 bits, with their sign. */
+static __always_inline u64 vpmu_kept_by_counter(struct kvm_vcpu *vcpu,
+						const struct vpmu_reg *reg,
+						u64 value)
+{
+	if (reg->number < MSR_CORE_PERF_FIXED_CTR0)
+		value = (s32)value;
+	return value & vpmu_counter_mask(&vcpu->arch.pmu, reg->counter);
 }
 
 struct vpmu_result vpmu_write_result(const struct vpmu_msr_access *access,

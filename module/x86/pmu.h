@@ -27,6 +27,11 @@ void vpmu_rdpmc_init(void);
 void vpmu_note_other_msr(u32 msr, bool write, bool faulted);
 bool vpmu_mediated_is_filtered(struct kvm_vcpu *vcpu, unsigned int id);
 
+static __always_inline bool vpmu_reprogram_is_pending(struct kvm_vcpu *vcpu)
+{
+	return READ_ONCE(vcpu->arch.pmu.reprogram_pmi[0]);
+}
+
 static inline bool vpmu_has_filter(struct kvm_vcpu *vcpu)
 {
 	return rcu_access_pointer(vcpu->kvm->arch.pmu_event_filter);

@@ -25,6 +25,73 @@ static __always_inline bool has_no_reason(struct vpmu_shadow *shadow,
 	       READ_ONCE(shadow->overflows) == shadow->overflows_booked;
 }
 
+static noinline void settle_one(struct vpmu_vcpu *v, struct kvm_vcpu *vcpu,
+				unsigned int id)
+{
+	struct vpmu_look look;
+
+	vpmu_arch_look(vcpu, &v->rec.totals, id, &look);
+	if (unlikely(look.value < look.emulated))
+		note_emulated_overflow(v, id);
+	if (has_no_reason(vpmu_shadow(&v->rec.account, id), &look))
+		vpmu_shadow(&v->rec.account, id)->steady = NULL;
+	vpmu_settle_look(v, vcpu, id, &look, VPMU_LOOK_PAUSING);
+}
+
+static __always_inline bool emulation_wraps(struct kvm_pmu *pmu,
+					    struct kvm_pmc *pmc)
+{
+	u64 emulated = vpmu_emulated_count(pmc);
+
+	return emulated &&
+	       emulated > (~pmc->counter & vpmu_counter_mask(pmu, pmc->idx));
+}
+
+/*
+ * The same for a counter that is idle or in order, or else this returns false.
+ * The look has only what that needs, and stays in registers.
+ */
+static __always_inline bool try_steady(struct vpmu_vcpu *v,
+				       struct kvm_vcpu *vcpu, unsigned int id)
+{
+	struct vpmu_account *account = &v->rec.account;
+	struct vpmu_shadow *shadow = vpmu_shadow(account, id);
+	struct kvm_pmu *pmu = &vcpu->arch.pmu;
+	struct kvm_pmc *pmc = vpmu_pmc(pmu, id);
+	struct vpmu_look look = {};
+
+	/* GCC would work this address out anew for nearly every access. */
+	OPTIMIZER_HIDE_VAR(shadow);
+	look_at_select(pmu, pmc, id, &look);
+	if (!((look.enables | shadow->enables) & VPMU_PART_ENABLE) &&
+	    (shadow->steady || !(account->used & BIT(id)))) {
+		v->arch.idle |= BIT(id);
+		v->arch.lagging |= BIT(id);
+		return true;
+	}
+	if (unlikely(!vpmu_is_steady(shadow, &look)))
+		return false;
+	if (shadow->enables != VPMU_ENABLED) {
+		look.value = pmc->counter;
+		return !has_running_event(pmc) && !emulation_wraps(pmu, pmc) &&
+		       vpmu_steady_stood(account, shadow, id, &look,
+					 VPMU_LOOK_PAUSING, &vcpu->stat.exits);
+	}
+
+	if (unlikely(!has_running_event(pmc) || !overflows_show(pmu, pmc) ||
+		     !vpmu_update_own_event(pmc->perf_event)))
+		return false;
+	look.count = local64_read(&pmc->perf_event->count);
+	look.loss_flags = pmc->intr ? VPMU_LOSS_INTERRUPT : 0;
+	look.mask = vpmu_counter_mask(pmu, id);
+	look.overflow_mask = look.mask;
+	look_at_value(pmc, &look);
+	return likely(look.value >= look.emulated) &&
+	       !has_no_reason(shadow, &look) &&
+	       vpmu_steady_ran(account, shadow, id, &look, VPMU_LOOK_PAUSING,
+			       &vcpu->stat.exits);
+}
+
 static void on_handle_event(struct ftrace_regs *fregs)
 {
 	struct kvm_vcpu *vcpu = vpmu_call_arg(fregs, 0);
@@ -32,21 +99,35 @@ static void on_handle_event(struct ftrace_regs *fregs)
 	unsigned long ids = READ_ONCE(pmu->reprogram_pmi[0]) &
 			    pmu->all_valid_pmc_idx[0] & VPMU_COUNTER_IDS;
 	struct vpmu_vcpu *v = ids ? vpmu_vcpu_of(vcpu) : NULL;
-	struct vpmu_look look;
+
+	if (!v)
+		return;
+	for (ids &= ~v->arch.idle; ids; ids &= ids - 1) {
+		if (unlikely(!try_steady(v, vcpu, __ffs(ids))))
+			settle_one(v, vcpu, __ffs(ids));
+	}
+}
+
+/*
+ * The shadows of idle counters have not followed the global control. They have to
+ * before the VMM can change it, or the guest's last change would pass for its.
+ */
+void vpmu_arch_put(struct vpmu_vcpu *v, struct kvm_vcpu *vcpu)
+{
+	struct vpmu_shadow *shadow;
 	unsigned int id;
 
-	for (; v && ids; ids &= ids - 1) {
-		id = __ffs(ids);
-		vpmu_x86_look(vcpu, &v->rec.totals, id, &look);
-		if (!(look.enables & VPMU_PART_ENABLE) &&
-		    !(v->rec.account.used & BIT(id)))
-			continue;
-		if (unlikely(look.value < look.emulated))
-			note_emulated_overflow(v, id);
-		if (has_no_reason(vpmu_shadow(&v->rec.account, id), &look))
-			vpmu_shadow(&v->rec.account, id)->steady = NULL;
-		vpmu_settle_look(v, vcpu, id, &look, VPMU_LOOK_PAUSING);
+	/* A write that KVM has yet to act on is still the guest's. */
+	if (vpmu_reprogram_is_pending(vcpu))
+		v->rec.account.unsettled = true;
+	for (; v->arch.lagging; v->arch.lagging &= v->arch.lagging - 1) {
+		id = __ffs(v->arch.lagging);
+		shadow = vpmu_shadow(&v->rec.account, id);
+		if (!(shadow->enables & VPMU_PART_ENABLE))
+			shadow->enables = global_part(&vcpu->arch.pmu, id) |
+					  (shadow->stopped & VPMU_PART_GLOBAL);
 	}
+	v->arch.idle = 0;
 }
 
 /*
@@ -68,7 +149,7 @@ static void on_reprogram_counter(struct ftrace_regs *fregs)
 	/* After a reset, the VMM is still clearing what the old guest left. */
 	if (v->rec.account.outside && !shadow->has_value)
 		return;
-	vpmu_x86_look(vcpu, &v->rec.totals, pmc->idx, &look);
+	vpmu_arch_look(vcpu, &v->rec.totals, pmc->idx, &look);
 	before = (pmc->counter - 1) & look.mask;
 	if (v->rec.account.outside)
 		shadow->steady = NULL;
