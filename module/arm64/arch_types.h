@@ -9,6 +9,7 @@
 #define VPMU_MAX_COUNTERS 32
 #define VPMU_MAX_REGS 80
 #define VPMU_MAX_REFUSALS 1 /* it stays free */
+#define VPMU_MAX_UNSET 1 /* so does this */
 #define VPMU_FILTER_WORDS BITS_TO_LONGS(1 << 16)
 
 #define VPMU_MAX_OUTCOMES 9

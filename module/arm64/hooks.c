@@ -43,6 +43,7 @@ static void on_reset(struct ftrace_regs *fregs)
 		return;
 	vpmu_record_reset(&v->rec, vcpu->stat.exits);
 	vpmu_settle_and_forget(v, vcpu);
+	v->arch.restored = 0;
 }
 
 static VPMU_DEFINE_HOOK(reset_hook, VPMU_HOOK_RESET,

@@ -22,7 +22,8 @@ void vpmu_note_overflow(struct vpmu_recorder *rec, struct kvm_vcpu *vcpu,
 			unsigned int id, s64 past)
 {
 	record(rec, vcpu, id, past);
-	if (vpmu_overflow_mask(vcpu, id) == U32_MAX && carries(vcpu, id) &&
+	if (vpmu_is_running(vcpu) && vpmu_overflow_mask(vcpu, id) == U32_MAX &&
+	    carries(vcpu, id) &&
 	    (u32)vpmu_sys_reg(vcpu, PMEVCNTR0_EL0 + id + 1) == U32_MAX)
 		record(rec, vcpu, id + 1, 0);
 }

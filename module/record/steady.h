@@ -135,7 +135,8 @@ static __always_inline bool vpmu_steady_ran(struct vpmu_account *account,
 	struct vpmu_event_history *row = shadow->steady;
 	bool agrees;
 
-	if (how & VPMU_LOOK_WRITTEN)
+	if ((how & VPMU_LOOK_WRITTEN) ||
+	    (VPMU_CAN_BE_IMPAIRED && unlikely(account->wrong_core)))
 		return false;
 	raw_write_seqcount_begin(&account->history.seq);
 	agrees = vpmu_steady_count(shadow, look);
@@ -160,6 +161,8 @@ vpmu_steady_stood(struct vpmu_account *account, struct vpmu_shadow *shadow,
 		  unsigned int id, const struct vpmu_look *look,
 		  unsigned int how, const u64 *exits)
 {
+	if (unlikely(READ_ONCE(shadow->overflows) != shadow->overflows_booked))
+		return false;
 	if (how & VPMU_LOOK_WRITTEN)
 		vpmu_steady_written(shadow, look->value);
 	else if (unlikely(look->value - look->emulated != shadow->value))

@@ -53,9 +53,6 @@ void vpmu_totals_read(struct vpmu_vcpu_totals *totals, struct vpmu_totals *out)
 		.rdpmc_fault_index = READ_ONCE(totals->rdpmc_fault_index),
 		.resets = READ_ONCE(totals->resets),
 		.reset_ns = READ_ONCE(totals->reset_ns),
-		.unset_counters = READ_ONCE(totals->unset_counters),
-		.unset_ns = READ_ONCE(totals->unset_ns),
-		.unset_select = READ_ONCE(totals->unset_select),
 		.undone_counters = READ_ONCE(totals->undone_counters),
 		.undone_ns = READ_ONCE(totals->undone_ns),
 	};
@@ -109,12 +106,15 @@ bool vpmu_totals_read_reg(struct vpmu_vcpu_totals *totals,
 			  const struct vpmu_reg *reg,
 			  struct vpmu_reg_totals *out)
 {
+	struct vpmu_unset unset = {};
 	struct vpmu_reg_counts copy;
 	unsigned int seq;
 
 	do {
 		seq = raw_read_seqcount_begin(&totals->seq);
 		copy = *vpmu_totals_reg(totals, reg->slot);
+		if (reg->counter < VPMU_MAX_UNSET)
+			unset = totals->unset[reg->counter];
 	} while (read_seqcount_retry(&totals->seq, seq));
 
 	memset(out, 0, sizeof(*out));
@@ -126,6 +126,10 @@ bool vpmu_totals_read_reg(struct vpmu_vcpu_totals *totals,
 	read_outcomes(&copy, VPMU_VMM_WRITE, out->vmm_writes);
 	out->last_write = JOIN_ACCESS(copy.last_write, copy.write_tag);
 	out->last_refused = JOIN_ACCESS(copy.last_refused, copy.refused_tag);
+	if (unset.reg == reg->number) {
+		out->unset_ns = unset.time_ns;
+		out->unset_select = unset.select;
+	}
 	return memchr_inv(&copy, 0, sizeof(copy));
 }
 

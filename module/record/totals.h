@@ -40,6 +40,11 @@ struct vpmu_reg_counts {
 struct vpmu_vcpu_totals {
 	seqcount_t seq;
 	DECLARE_CHUNKED(struct vpmu_reg_counts, regs, VPMU_MAX_REGS);
+	struct vpmu_unset {
+		u64 time_ns;
+		u64 select;
+		u32 reg;
+	} unset[VPMU_MAX_UNSET]; /* by counter id */
 	unsigned long stolen; /* by counter id: an episode is going on */
 
 	atomic64_t interrupts;
@@ -54,9 +59,6 @@ struct vpmu_vcpu_totals {
 	u64 resets;
 	u64 reset_ns;
 	u64 exits_at_reset;
-	u64 unset_counters;
-	u64 unset_ns;
-	u64 unset_select;
 	u64 undone_counters;
 	u64 undone_ns;
 	DECLARE_CHUNKED(struct vpmu_counter_totals, counters,

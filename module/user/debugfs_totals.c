@@ -65,6 +65,12 @@ static void show_reg(struct seq_file *m, const struct vpmu_reg_totals *totals)
 	show_outcomes(m, totals->reg, "vmm_writes", totals->vmm_writes);
 	show_access(m, totals->reg, "last_write", &totals->last_write);
 	show_access(m, totals->reg, "last_refused", &totals->last_refused);
+	if (!totals->unset_ns)
+		return;
+	start_line(m, totals->reg, "unset");
+	SHOW_DECIMAL_FIELD(m, totals, unset_ns);
+	SHOW_HEX_FIELD(m, totals, unset_select);
+	seq_putc(m, '\n');
 }
 
 static void show_refusal(struct seq_file *m, const struct vpmu_refusal *refusal)
@@ -101,9 +107,6 @@ int vpmu_show_totals(struct seq_file *m, void *unused)
 	SHOW_HEX(m, &totals, rdpmc_fault_index);
 	SHOW_DECIMAL(m, &totals, resets);
 	SHOW_DECIMAL(m, &totals, reset_ns);
-	SHOW_HEX(m, &totals, unset_counters);
-	SHOW_DECIMAL(m, &totals, unset_ns);
-	SHOW_HEX(m, &totals, unset_select);
 	SHOW_HEX(m, &totals, undone_counters);
 	SHOW_DECIMAL(m, &totals, undone_ns);
 	for (i = 0; i < VPMU_MAX_COUNTERS; i++) {

@@ -146,7 +146,7 @@ static int get_refusals(struct call *call, struct vpmu_array *out)
 	return ret;
 }
 
-/* A command line can hold secrets, so this is as strict as /proc with hidepid. */
+/* A command line can hold secrets, and /proc may be hiding it from the caller. */
 static bool may_read_cmdline(struct vpmu_vm *vm)
 {
 	return __kuid_val(current_euid()) == vm->vmm->uid ||

@@ -3,6 +3,7 @@
 #include <linux/hashtable.h>
 #include <linux/memcontrol.h>
 #include <linux/sched/mm.h>
+#include <linux/user_namespace.h>
 
 #include "vm/vm.h"
 
@@ -82,7 +83,21 @@ void vpmu_vm_put(struct vpmu_vm *vm)
 		queue_rcu_work(vpmu_workqueue, &vm->free_work);
 }
 
-static struct vpmu_vmm *get_vmm(struct pid *pid, kuid_t uid)
+/* Under rcu_read_lock(). Subordinate uids count as the user who has them. */
+static uid_t user_behind(struct task_struct *task)
+{
+	const struct cred *cred = __task_cred(task);
+	struct user_namespace *ns;
+	kuid_t uid = cred->uid;
+
+	for (ns = cred->user_ns; ns->parent; ns = ns->parent) {
+		if (!uid_eq(ns->owner, GLOBAL_ROOT_UID))
+			uid = ns->owner;
+	}
+	return __kuid_val(uid);
+}
+
+static struct vpmu_vmm *get_vmm(struct pid *pid, struct task_struct *task)
 {
 	struct vpmu_vmm *vmm;
 	struct vpmu_vm *vm;
@@ -97,7 +112,7 @@ static struct vpmu_vmm *get_vmm(struct pid *pid, kuid_t uid)
 	if (vmm) {
 		refcount_set(&vmm->refs, 1);
 		vmm->pid = get_pid(pid);
-		vmm->uid = __kuid_val(uid);
+		vmm->uid = user_behind(task);
 	}
 	return vmm;
 }
@@ -111,7 +126,7 @@ static struct vpmu_vm *add_vm(struct kvm *kvm, struct task_struct *vmm,
 	struct task_struct *leader = pid_task(pid, PIDTYPE_TGID);
 
 	if (vm)
-		vm->vmm = get_vmm(pid, task_uid(vmm));
+		vm->vmm = get_vmm(pid, vmm);
 	if (!vm || !vm->vmm) {
 		kfree(vm);
 		return NULL;

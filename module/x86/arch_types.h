@@ -11,6 +11,7 @@
 #define VPMU_MAX_COUNTERS (VPMU_MAX_GENERAL + VPMU_MAX_FIXED)
 #define VPMU_MAX_REGS 64
 #define VPMU_MAX_REFUSALS 32
+#define VPMU_MAX_UNSET VPMU_MAX_GENERAL
 /* A longer filter than KVM allows today is reported as unreadable. */
 #define VPMU_FILTER_WORDS 300
 

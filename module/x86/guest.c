@@ -81,13 +81,17 @@ static void check_first_write(struct vpmu_vcpu *v, struct kvm_vcpu *vcpu,
 	    __test_and_set_bit(reg->counter, &v->arch.set_up))
 		return;
 	if (reg->kind != VPMU_REG_SELECT || totals->resets ||
-	    !(record->value & ARCH_PERFMON_EVENTSEL_INT) ||
-	    !(record->value & vcpu->arch.pmu.raw_event_mask))
+	    reg->counter >= VPMU_MAX_UNSET ||
+	    !(record->kept & ARCH_PERFMON_EVENTSEL_INT) ||
+	    !(record->kept & vcpu->arch.pmu.raw_event_mask))
 		return;
-	WRITE_ONCE(totals->unset_ns, record->time_ns);
-	WRITE_ONCE(totals->unset_select, record->value);
-	WRITE_ONCE(totals->unset_counters,
-		   totals->unset_counters | BIT(reg->counter));
+	raw_write_seqcount_begin(&totals->seq);
+	totals->unset[reg->counter] = (struct vpmu_unset){
+		.time_ns = record->time_ns,
+		.select = record->value,
+		.reg = reg->number,
+	};
+	raw_write_seqcount_end(&totals->seq);
 }
 
 static noinline void record_any(struct vpmu_vcpu *v, struct kvm_vcpu *vcpu,

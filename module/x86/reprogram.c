@@ -102,6 +102,9 @@ static void on_handle_event(struct ftrace_regs *fregs)
 
 	if (!v)
 		return;
+	/* Nested VMX can load a select without passing the kvm_msr tracepoint. */
+	if (unlikely(vcpu->arch.cr4 & X86_CR4_VMXE))
+		v->arch.idle = 0;
 	for (ids &= ~v->arch.idle; ids; ids &= ids - 1) {
 		if (unlikely(!try_steady(v, vcpu, __ffs(ids))))
 			settle_one(v, vcpu, __ffs(ids));

@@ -66,9 +66,9 @@ edited lossy '.vms[].vcpus[] += {has_history: true, holders: [],
 with_history history
 edited managed '.vms[] += {manager: "proxmox", alias: "100"} | .vms[].vcpus[] |=
 	(.index = .id | .totals += {rdpmc_counters: "0x1", rdpmc_fault_ns: 1,
-				    rdpmc_fault_index: "0x9", unset_counters: "0x1",
-				    unset_ns: 1, unset_select: "0x1000c0",
-				    undone_counters: "0x1", undone_ns: 1} |
+				    rdpmc_fault_index: "0x9", undone_counters: "0x1",
+				    undone_ns: 1} |
+	 .reg_totals[] += {unset_ns: 1, unset_select: "0x1000c0"} |
 	 .refusals = [{reg: "0x611", family: "rapl", outcome: "faulted", reads: 1,
 		       writes: 0, first_ns: 1, last_ns: 1}])'
 edited amd '.status.vendor = "amd"'

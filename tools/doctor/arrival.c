@@ -77,15 +77,16 @@ static bool presumes_value(const struct context *ctx, u64 select)
 
 static struct vpmu_access first_write_presuming(const struct context *ctx)
 {
-	const struct vpmu_totals *totals = &ctx->vcpu->totals;
-	u8 id = ctx->counter->id;
-
-	if (id >= 64 || !(totals->unset_counters & BIT_ULL(id)))
-		return (struct vpmu_access){};
-	return (struct vpmu_access){
-		totals->unset_ns,  totals->unset_select, totals->unset_select,
-		VPMU_RECORD_WRITE, VPMU_ORIGIN_GUEST,	 VPMU_OUTCOME_ACCEPTED,
-	};
+	for_each_reg(reg, ctx->vcpu)
+		if (reg->counter == ctx->counter->id && reg->unset_ns)
+			return (struct vpmu_access){
+				.time_ns = reg->unset_ns,
+				.value = reg->unset_select,
+				.kept = reg->unset_select,
+				.type = VPMU_RECORD_WRITE,
+				.origin = VPMU_ORIGIN_GUEST,
+			};
+	return (struct vpmu_access){};
 }
 
 struct vpmu_access use_without_setup(const struct context *ctx)
@@ -106,4 +107,13 @@ struct vpmu_access use_without_setup(const struct context *ctx)
 	if (restored && !is_mediated(ctx))
 		return first_write_presuming(ctx);
 	return (struct vpmu_access){};
+}
+
+bool restore_disabled(const struct context *ctx)
+{
+	const struct vpmu_totals *totals = &ctx->vcpu->totals;
+	u8 id = ctx->counter->id;
+
+	return id < 64 && totals->undone_counters & BIT_ULL(id) &&
+	       totals->reset_ns < totals->undone_ns;
 }

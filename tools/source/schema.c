@@ -158,9 +158,6 @@ static const struct member totals_schema[] = {
 	HEX(rdpmc_fault_index, ADDED),
 	NUMBER(resets),
 	NUMBER(reset_ns),
-	HEX(unset_counters, ADDED),
-	NUMBER(unset_ns, ADDED),
-	HEX(unset_select, ADDED),
 	HEX(undone_counters, ADDED),
 	NUMBER(undone_ns, ADDED),
 	{}
@@ -208,6 +205,8 @@ static const struct member reg_schema[] = {
 	OUTCOMES(vmm_writes),
 	OBJECT_OR_NULL(last_write, access_schema),
 	OBJECT_OR_NULL(last_refused, access_schema),
+	NUMBER(unset_ns, ADDED),
+	HEX(unset_select, ADDED),
 	{}
 };
 #undef THIS

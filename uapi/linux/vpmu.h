@@ -624,6 +624,10 @@ struct vpmu_access {
  * @last_refused: the last access that had bits dropped, faulted or was
  *	discarded. The VMM's does not replace the guest's, and a read or a write
  *	of 0 does not replace another write
+ * @unset_ns: when the guest wrote this select to ask for interrupts, if neither
+ *	it nor the VMM had been seen to set the counter up, and the vCPU had never
+ *	been reset (x86)
+ * @unset_select: what it wrote then
  */
 struct vpmu_reg_totals {
 	__u32 reg;
@@ -635,6 +639,8 @@ struct vpmu_reg_totals {
 	__aligned_u64 vmm_writes[VPMU_NR_OUTCOMES];
 	struct vpmu_access last_write;
 	struct vpmu_access last_refused;
+	__aligned_u64 unset_ns;
+	__aligned_u64 unset_select;
 };
 
 /**
@@ -686,10 +692,6 @@ struct vpmu_counter_totals {
  * @rdpmc_fault_ns: when RDPMC last faulted
  * @rdpmc_fault_index: the value of ECX then
  * @pad: 0
- * @unset_counters: those that the guest told to interrupt before it, or the VMM,
- *	was seen to set them up at all, and before any reset (x86)
- * @unset_ns: when it last did
- * @unset_select: the select that it wrote then
  * @undone_counters: those that the VMM enabled and then disabled, with the PMU
  *	on, before the vCPU ran from its start or a reset (arm64)
  * @undone_ns: when it did
@@ -708,9 +710,6 @@ struct vpmu_totals {
 	__aligned_u64 rdpmc_fault_ns;
 	__u32 rdpmc_fault_index;
 	__u32 pad;
-	__aligned_u64 unset_counters;
-	__aligned_u64 unset_ns;
-	__aligned_u64 unset_select;
 	__aligned_u64 undone_counters;
 	__aligned_u64 undone_ns;
 };

@@ -544,6 +544,39 @@ TEST(users_do_not_push_out_each_others_dead_vms)
 	EXPECT_EQ(mine, vpmu_vm_info_of(mine).id);
 }
 
+/* The effective uid comes to own the namespace. */
+static bool create_vcpu_in_namespace(uid_t owner, uid_t uid)
+{
+	pid_t child = MUST(fork());
+	int status, vm;
+
+	if (!child) {
+		vm = MUST(ioctl(kvm_open(), KVM_CREATE_VM, 0));
+		MUST(setresuid(uid, owner, owner));
+		_exit(unshare(CLONE_NEWUSER) ||
+		      ioctl(vm, KVM_CREATE_VCPU, 0) < 0);
+	}
+	MUST(waitpid(child, &status, 0));
+	return !status;
+}
+
+TEST(subordinate_uids_count_as_their_user)
+{
+	const char *obstacle = other_vms_obstacle();
+	u64 first;
+
+	REQUIRE_RECORDS();
+	REQUIRE(!geteuid(), "needs root");
+	REQUIRE(!obstacle, "%s", obstacle);
+	first = vpmu_status().last_vm_id + 1;
+	for (uid_t i = 1; i <= DEAD_VMS_KEPT + 1; i++)
+		REQUIRE(create_vcpu_in_namespace(SOME_USER, SOME_USER + i),
+			"needs user namespaces without privileges");
+	WAIT_FOR(is_dead(first + DEAD_VMS_KEPT));
+	EXPECT_EQ(0, vpmu_vm_info_of(first).id);
+	EXPECT_TRUE(is_dead(first + 1));
+}
+
 static u32 cmdline_size(u64 vm_id)
 {
 	struct vpmu_cmdline cmdline;

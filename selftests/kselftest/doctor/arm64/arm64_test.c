@@ -35,6 +35,11 @@ TEST(no_vpmu)
 	EXPECT_STREQ("yes", answer(report, twin, "cycles"));
 }
 
+static void turn_pmu_on(struct vcpu *vcpu)
+{
+	vcpu_set_reg(vcpu, PMCR_EL0, vcpu_get_reg(vcpu, PMCR_EL0) | PMCR_E);
+}
+
 /* As QEMU does. What the last write means depends on the kernel. */
 static struct vcpu *restored_vcpu(bool writes_clearing_alias)
 {
@@ -42,7 +47,7 @@ static struct vcpu *restored_vcpu(bool writes_clearing_alias)
 
 	vcpu_set_reg(vcpu, PMEVTYPER_EL0(0),
 		     pmu_select(EVENT_INSTRUCTIONS, COUNT_KERNEL));
-	vcpu_set_reg(vcpu, PMCR_EL0, vcpu_get_reg(vcpu, PMCR_EL0) | PMCR_E);
+	turn_pmu_on(vcpu);
 	vcpu_set_reg(vcpu, PMCNTENSET_EL0, 1);
 	if (writes_clearing_alias)
 		vcpu_set_reg(vcpu, PMCNTENCLR_EL0, 1);
@@ -74,6 +79,20 @@ TEST(undone_restore_outlasts_the_log)
 	EXPECT_FINDING(report, sick, "vmm-overwrote",
 		       "fault/restore-undone/no");
 	EXPECT_SILENT(report, twin, "vmm-overwrote");
+}
+
+TEST(restore_after_a_reset_owes_nothing_to_the_last)
+{
+	struct vcpu *vcpu;
+
+	REQUIRE_DOCTOR();
+	vcpu = restored_vcpu(false);
+	ASSERT_EQ(1, vcpu_read(vcpu, PMCNTENSET_EL0));
+	/* The library then clears every enable, and only afterwards sets none. */
+	vcpu->vm->config.prepare = turn_pmu_on;
+	vcpu_reset(vcpu);
+	ASSERT_EQ(0, vcpu_read(vcpu, PMCNTENSET_EL0));
+	EXPECT_FINDING(consult(""), vcpu, "vmm-overwrote", "");
 }
 
 TEST(globally_disabled)

@@ -53,6 +53,30 @@ TEST(missing_counter_faults_or_is_ignored)
 	EXPECT_OUTCOME(DISCARDED, VMM_WRITE(reg, EVENT_CYCLES));
 }
 
+TEST(select_that_presumes_a_value_stays_in_the_totals)
+{
+	struct vcpu *vcpu = watched_vcpu(_metadata, NULL);
+	const u64 selects[] = {
+		pmu_select(EVENT_CYCLES, COUNT_USER | COUNT_INTERRUPT),
+		pmu_select(EVENT_BRANCHES, COUNT_USER | COUNT_INTERRUPT),
+	};
+	struct totals *totals;
+
+	vcpu_set_reg(vcpu, pmu_counter_reg(vcpu, 2), 1);
+	queue_write(vcpu, pmu_counter_reg(vcpu, 3), 1);
+	for (unsigned int i = 0; i < 4; i++) {
+		queue_write(vcpu, pmu_select_reg(vcpu, i), selects[i % 2]);
+		queue_write(vcpu, pmu_select_reg(vcpu, i), 0);
+	}
+	vcpu_run(vcpu);
+
+	totals = vpmu_totals(vcpu);
+	for (unsigned int i = 0; i < 4; i++)
+		EXPECT_EQ(i < 2 ? selects[i] : 0,
+			  totals_reg(totals, pmu_select_reg(vcpu, i))
+				  .unset_select);
+}
+
 TEST(other_registers_are_not_recorded)
 {
 	struct vcpu *vcpu = watched_vcpu(_metadata, NULL);
