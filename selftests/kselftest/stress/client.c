@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
+#include <string.h>
 #include <sys/ioctl.h>
 
+#include "invariants.h"
 #include "stress.h"
 
 #define MAX_RECORDS 512
+#define MAX_REFUSALS 32
 
 int device_open(void)
 {
@@ -18,15 +21,103 @@ int device_open(void)
 	return fd;
 }
 
+/* A host may lack a hook that the history needs. */
+static bool is_excused(unsigned long command)
+{
+	return errno == ENOENT ||
+	       (errno == EOPNOTSUPP && command == VPMU_GET_HISTORY);
+}
+
 bool device_ask(int fd, unsigned long command, struct vpmu_request *request)
 {
 	request->size = sizeof(*request);
 	if (!ioctl(fd, command, request))
 		return true;
-	if (errno != ENOENT)
+	if (!is_excused(command))
 		die("ioctl %#lx for VM %llu: %s", command, request->vm_id,
 		    strerror(errno));
 	return false;
+}
+
+static void read_history(int fd, u64 vm_id, u32 vcpu_id)
+{
+	static struct account a;
+	struct vpmu_request request = {
+		.vm_id = vm_id,
+		.vcpu_id = vcpu_id,
+		.out = { VPMU_ARRAY(a.events, ARRAY_SIZE(a.events)),
+			 VPMU_ARRAY(a.losses, ARRAY_SIZE(a.losses)),
+			 VPMU_ARRAY(a.holders, ARRAY_SIZE(a.holders)) },
+	};
+
+	if (!device_ask(fd, VPMU_GET_HISTORY, &request))
+		return;
+	a.nr_events = request.out[0].count;
+	a.nr_losses = request.out[1].count;
+	a.nr_holders = request.out[2].count;
+	check_history(&a);
+	COUNT(histories, !!a.nr_events);
+	COUNT(pools, a.nr_events && (a.events[0].flags & VPMU_HISTORY_POOLED));
+	COUNT(losses, a.nr_losses);
+	COUNT(holders, a.nr_holders);
+}
+
+static void read_refusals(int fd, u64 vm_id, u32 vcpu_id)
+{
+	struct vpmu_refusal refusals[MAX_REFUSALS];
+	struct vpmu_request request = {
+		.vm_id = vm_id,
+		.vcpu_id = vcpu_id,
+		.out = { VPMU_ARRAY(refusals, MAX_REFUSALS) },
+	};
+
+	if (!device_ask(fd, VPMU_GET_REFUSALS, &request))
+		return;
+	if (request.out[0].count > MAX_REFUSALS)
+		die("a vCPU has %u refusals", request.out[0].count);
+	for (unsigned int i = 0; i < request.out[0].count; i++)
+		check_refusal(&refusals[i]);
+	COUNT(refusals, request.out[0].count);
+}
+
+/* Only a VM of ours is known to have this program's command line. */
+static void read_cmdline(int fd, u64 vm_id)
+{
+	static struct vpmu_cmdline cmdline;
+	struct vpmu_request request = {
+		.vm_id = vm_id,
+		.out = { VPMU_ARRAY(&cmdline, 1) },
+	};
+
+	if (!device_ask(fd, VPMU_GET_CMDLINE, &request))
+		return;
+	check_cmdline(&cmdline);
+	COUNT(cmdlines, !strncmp(cmdline.text, program_invocation_name,
+				 sizeof(cmdline.text)));
+}
+
+static void read_vcpus(int fd, u64 vm_id)
+{
+	struct vpmu_vcpu_info vcpus[MAX_STRESS_VCPUS] = {};
+	struct vpmu_request request = {
+		.vm_id = vm_id,
+		.out = { VPMU_ARRAY(vcpus, MAX_STRESS_VCPUS) },
+	};
+
+	if (!device_ask(fd, VPMU_LIST_VCPUS, &request))
+		return;
+	for (u32 i = 1; i < request.out[0].count && i < MAX_STRESS_VCPUS; i++)
+		if (vcpus[i].id == vcpus[i - 1].id ||
+		    vcpus[i].index == vcpus[i - 1].index)
+			die("vCPU %u is listed twice", vcpus[i].id);
+}
+
+void check_records(int fd, u64 vm_id, u32 vcpu_id)
+{
+	read_history(fd, vm_id, vcpu_id);
+	read_refusals(fd, vm_id, vcpu_id);
+	read_cmdline(fd, vm_id);
+	read_vcpus(fd, vm_id);
 }
 
 static void check_record(struct follower *follower,

@@ -5,6 +5,8 @@
 #include "stress.h"
 
 #define MAX_STORM_PERIOD 64
+#define MORE_THAN_A_HISTORY_HOLDS 40
+#define FIRST_OF_MANY_EVENTS 0x50
 
 struct hammer hammers[MAX_STRESS_VCPUS];
 
@@ -33,6 +35,8 @@ void guest_hammer(u64 writes)
 			guest_read(random_reg(vcpu, random), &value);
 		if (one_in(random, 64))
 			guest_read_pmc(random_below(random, 8), &value);
+		if (one_in(random, 1024))
+			guest_read_outside_pmu(random);
 	}
 }
 
@@ -67,4 +71,20 @@ void queue_storm(struct vcpu *vcpu, u64 pmis)
 	queue_arm(vcpu, 0, MAX_STORM_PERIOD);
 	queue_start(vcpu, sw);
 	queue_call(vcpu, guest_loop, pmis * MAX_STORM_PERIOD);
+}
+
+static void guest_change_event(u64 times)
+{
+	u32 select = pmu_select_reg(guest_self(), 0);
+
+	for (u64 i = 0; i < times; i++)
+		guest_write(select,
+			    pmu_select(FIRST_OF_MANY_EVENTS + i, COUNT_ALL));
+}
+
+/* The module has to pool the oldest events, along with their losses. */
+void queue_many_events(struct vcpu *vcpu)
+{
+	queue_start(vcpu, queue_program(vcpu, 0, EVENT_CYCLES, COUNT_ALL));
+	queue_call(vcpu, guest_change_event, MORE_THAN_A_HISTORY_HOLDS);
 }

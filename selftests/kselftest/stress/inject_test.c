@@ -9,6 +9,7 @@
 #include <sys/syscall.h>
 
 #include "inject.h"
+#include "invariants.h"
 #include "long_test.h"
 
 #define MAX_CHANCES 5000
@@ -88,6 +89,49 @@ static void check_watched_or_reported(u64 missed_before)
 		    nth);
 }
 
+/* The module may refuse for want of a hook, but must not show an idle guest. */
+static void check_history_or_reported(void)
+{
+	struct vpmu_request request = { .vm_id = vpmu_vm_id(vm) };
+	struct account *account;
+
+	if (__vpmu_ioctl(VPMU_GET_HISTORY, &request) == -EOPNOTSUPP) {
+		if (!vpmu_status().missing_hooks)
+			die("failure %u: no history, and no reason", nth);
+		return;
+	}
+	account = vpmu_account(vm->vcpus[0]);
+	check_history(account);
+	if (!account->nr_events && host_has_vpmu())
+		die("failure %u: the history is empty", nth);
+	free(account);
+}
+
+static void check_cmdline_is_kept(void)
+{
+	static struct vpmu_cmdline cmdline;
+	struct vpmu_request request = {
+		.vm_id = vpmu_vm_id(vm),
+		.out = { VPMU_ARRAY(&cmdline, 1) },
+	};
+
+	vpmu_ioctl(VPMU_GET_CMDLINE, &request);
+	check_cmdline(&cmdline);
+	if (strcmp(cmdline.text, program_invocation_name))
+		die("failure %u: the command line is '%s'", nth, cmdline.text);
+}
+
+/* What a failure has kept from a watched vCPU, its next run makes up for. */
+static void check_next_run_is_recorded(void)
+{
+	start_counting(vm->vcpus[0]);
+	if (!own_watched_vcpus())
+		return;
+	check_history_or_reported();
+	if (vpmu_status().hooks & BIT_ULL(VPMU_HOOK_RUN))
+		check_cmdline_is_kept();
+}
+
 static void check_module_works(void)
 {
 	struct vm *fresh = create_counting_vm();
@@ -127,7 +171,7 @@ static void load_vpmu(void)
 	    !status.missing_hooks)
 		die("failure %u: no hook is reported missing", nth);
 	check_watched_or_reported(0);
-	start_counting(vm->vcpus[0]);
+	check_next_run_is_recorded();
 	module_unload("vpmu");
 }
 
@@ -166,6 +210,7 @@ static void live_and_die(void)
 	usleep(100000); /* for the work that the module has put off */
 	disarm();
 	check_watched_or_reported(missed);
+	check_next_run_is_recorded();
 	vm_destroy(vm);
 }
 

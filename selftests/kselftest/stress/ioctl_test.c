@@ -9,7 +9,7 @@
 #include <sys/mman.h>
 
 #include "long_test.h"
-#include "random.h"
+#include "stress.h"
 
 #define FULL_REQUESTS 200000
 #define NR_ARRAYS 3
@@ -132,8 +132,10 @@ static int spoil_header(struct attempt *attempt)
 
 	switch (below(6)) {
 	case 0:
-		attempt->command = attempt->call->command ^
-				   BIT_ULL(4 + below(4));
+		attempt->command =
+			below(2) ?
+				attempt->call->command ^ BIT_ULL(4 + below(4)) :
+				calls[ARRAY_SIZE(calls) - 1].command + 1;
 		return ENOTTY;
 	case 1:
 		attempt->unreadable = true;
@@ -159,7 +161,7 @@ static int spoil_target(struct attempt *attempt)
 	struct vpmu_request *request = &attempt->sent.request;
 	unsigned int uses = attempt->call->uses;
 
-	switch (below(4)) {
+	switch (below(5)) {
 	case 0:
 		request->vm_id = NO_SUCH_VM | nonzero(64);
 		return uses & USES_VM ? ENOENT : EINVAL;
@@ -173,6 +175,9 @@ static int spoil_target(struct attempt *attempt)
 				       uses & USES_FLAGS ?
 			       0 :
 			       EINVAL;
+	case 3:
+		request->lost = nonzero(64);
+		return uses & USES_CURSOR ? 0 : EINVAL;
 	default:
 		request->flags |= VPMU_REQUEST_NO_IPI;
 		return uses & USES_FLAGS ? 0 : EINVAL;
@@ -300,7 +305,15 @@ static bool try_request(int fd)
 	return !err;
 }
 
-/* Both vCPUs have a counter running, and the second has a log that has wrapped. */
+static void guest_get_refused(u64 random)
+{
+	guest_read_outside_pmu(&random);
+}
+
+/*
+ * Both vCPUs have a counter running. The second has a log that has wrapped, a
+ * history and refusals that have overflowed, and with a filter, losses.
+ */
 static struct vm *create_used_vm(const struct event_filter *filter)
 {
 	struct vm *vm = vm_create(
@@ -308,9 +321,13 @@ static struct vm *create_used_vm(const struct event_filter *filter)
 
 	for (unsigned int i = 0; i < vm->nr_vcpus; i++) {
 		struct vcpu *vcpu = vm->vcpus[i];
-		struct pmu_switch sw =
-			queue_program(vcpu, 0, EVENT_INSTRUCTIONS, COUNT_ALL);
+		struct pmu_switch sw;
 
+		if (i && vcpu->pmu.nr_general)
+			queue_many_events(vcpu);
+		if (i)
+			queue_call(vcpu, guest_get_refused, 0);
+		sw = queue_program(vcpu, 0, EVENT_INSTRUCTIONS, COUNT_ALL);
 		queue_repeat(vcpu, queue_start(vcpu, sw), i ? 300 : 3);
 		vcpu_run(vcpu);
 	}

@@ -61,6 +61,11 @@ static void print_tally(void)
 	printf("# %llu snapshots; %llu debugfs files; %llu readers stalled, %llu killed\n",
 	       shared->snapshots, shared->files_read, shared->readers_stalled,
 	       shared->readers_killed);
+	printf("# %llu histories, %llu with a pool: %llu losses and %llu holders\n",
+	       shared->histories, shared->pools, shared->losses,
+	       shared->holders);
+	printf("# %llu refusals; %llu command lines\n", shared->refusals,
+	       shared->cmdlines);
 	fflush(stdout);
 }
 
@@ -104,6 +109,7 @@ TEST(everything_at_once)
 
 	WAIT_FOR(count_kvm_folders() <= other_folders);
 	WAIT_FOR(count_vms(false) <= other_vms);
+	EXPECT_GT(shared->cmdlines, 0);
 	EXPECT_LE(count_vms(true), DEAD_VMS_KEPT);
 	messages = kernel_log_read(log, LOG_WARNING);
 	complaint = strstr(messages, "BUG:") ?: strstr(messages, "WARNING:");

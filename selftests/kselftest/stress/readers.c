@@ -82,6 +82,21 @@ static void take_snapshot(int fd, u64 *random)
 	device_ask(fd, VPMU_GET_FILTER, &request);
 }
 
+static void study_vcpu(int fd, u64 *random)
+{
+	static struct totals totals;
+	struct vpmu_request request = {
+		.out = { VPMU_ARRAY(&totals.all, 1),
+			 VPMU_ARRAY(totals.counters, MAX_COUNTERS),
+			 VPMU_ARRAY(totals.regs, MAX_REGS) },
+	};
+
+	if (!pick_vcpu(fd, random, &request.vm_id, &request.vcpu_id))
+		return;
+	check_records(fd, request.vm_id, request.vcpu_id);
+	device_ask(fd, VPMU_GET_TOTALS, &request);
+}
+
 static void tail_log(int fd, u64 *random)
 {
 	struct pollfd changed = { .fd = fd, .events = POLLIN };
@@ -122,6 +137,11 @@ static void read_snapshots(u64 seed)
 static void read_logs(u64 seed)
 {
 	use_device(tail_log, seed);
+}
+
+static void read_records(u64 seed)
+{
+	use_device(study_vcpu, seed);
 }
 
 /* Errors are in order, since the file can go at any time. */
@@ -191,7 +211,7 @@ void torment_readers(u64 random)
 {
 	static void (*const kinds[])(u64 seed) = { read_snapshots,
 						   read_snapshots, read_logs,
-						   read_debugfs };
+						   read_records, read_debugfs };
 	pid_t readers[ARRAY_SIZE(kinds)];
 
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)

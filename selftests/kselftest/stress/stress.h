@@ -11,6 +11,7 @@ struct shared {
 	u64 lifetimes, vms_killed, writes, pmis;
 	u64 audits, records_read, records_lost;
 	u64 snapshots, files_read, readers_stalled, readers_killed;
+	u64 histories, pools, losses, holders, refusals, cmdlines;
 
 	u64 kprobe_switches; /* odd while kprobes may be off */
 	u64 allowed_lifetimes; /* keeps slow disruptions from making a run long */
@@ -45,6 +46,9 @@ void disrupt_host(u64 seed);
 int device_open(void);
 bool device_ask(int fd, unsigned long command, struct vpmu_request *request);
 
+/* Checks a vCPU's history and refusals, and its VM's vCPUs and command line. */
+void check_records(int fd, u64 vm_id, u32 vcpu_id);
+
 /* Follows one vCPU's log and checks each record. */
 struct follower {
 	u64 vm_id;
@@ -76,10 +80,13 @@ extern struct hammer hammers[MAX_STRESS_VCPUS];
 /* Workloads for the guest. */
 void guest_hammer(u64 writes);
 void queue_storm(struct vcpu *vcpu, u64 pmis);
+void queue_many_events(struct vcpu *vcpu);
 
 /* Each architecture has these, and they work in a guest. */
 u32 marked_reg(const struct vcpu *vcpu);
 u32 random_reg(const struct vcpu *vcpu, u64 *random);
 u64 random_select(u64 *random);
+/* Reads registers that measure something, but are not the PMU's. */
+void guest_read_outside_pmu(u64 *random);
 
 #endif

@@ -86,6 +86,7 @@ static void finish_audit(struct audit *audit, const struct vcpu *vcpu)
 	if (seen > made || (seen < made && probes_were_armed(audit)))
 		die("the guest wrote to %#x %llu times, and the module saw %llu",
 		    marked_reg(vcpu), made, seen);
+	check_records(audit->fd, log->vm_id, log->vcpu_id);
 	COUNT(audits, 1);
 	COUNT(records_read, log->read);
 	COUNT(records_lost, log->lost);
@@ -136,6 +137,8 @@ static void run_round(struct vm *vm, struct audit *audit, u64 *random)
 		if (vcpu->pmu.nr_general && one_in(random, 4))
 			queue_storm(vcpu,
 				    1 + random_below(random, MAX_STORM_PMIS));
+		else if (vcpu->pmu.nr_general && one_in(random, 24))
+			queue_many_events(vcpu);
 		queue_call(vcpu, guest_hammer, n);
 		writes += n;
 		vcpu_start(vcpu);

@@ -33,3 +33,8 @@ u64 random_select(u64 *random)
 
 	return pmu_select(event, random_u64(random));
 }
+
+/* The module follows no such register on arm64. */
+void guest_read_outside_pmu(u64 *random)
+{
+}

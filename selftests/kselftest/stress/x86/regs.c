@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "../stress.h"
+#include "guest.h"
 #include "pmu.h"
 
 #define MSR_ARCH_LBR_CTL 0x14ce
 #define MSR_AMD64_IBSFETCHCTL 0xc0011030
+/* The uncore's registers begin here, and those below have no family. */
+#define MSR_FIRST_UNCORE 0x700
+#define MORE_THAN_REFUSALS_KEPT 48
 
 struct msr_range {
 	u32 first, count;
@@ -58,4 +62,13 @@ u64 random_select(u64 *random)
 	u64 event = events[random_below(random, ARRAY_SIZE(events))];
 
 	return pmu_select(event, random_u64(random));
+}
+
+void guest_read_outside_pmu(u64 *random)
+{
+	u32 first = MSR_FIRST_UNCORE - random_below(random, 16);
+	u64 value;
+
+	for (u32 i = 0; i < MORE_THAN_REFUSALS_KEPT; i++)
+		guest_read(first + i, &value);
 }
