@@ -136,3 +136,22 @@ TEST(a_busy_guest_without_kaslr_fits_its_own_build_only)
 	}
 	symbols_free(&kernel);
 }
+
+static u64 tracepoint_with_address_at(const char *number)
+{
+	char *format = xasprintf(
+		"name: kvm_exit\nID: 12\n\tfield:unsigned long rip;\toffset:%s;\n",
+		number);
+	struct landmark_list list = {};
+
+	landmarks_parse_format(&list, format, "rip");
+	free(format);
+	return list.tracepoint;
+}
+
+TEST(a_tracepoint_is_used_only_if_a_sample_holds_its_address)
+{
+	CHECK_EQ(tracepoint_with_address_at("16"), 12);
+	CHECK_EQ(tracepoint_with_address_at("4096"), 0);
+	CHECK_EQ(tracepoint_with_address_at("18446744073709551615"), 0);
+}

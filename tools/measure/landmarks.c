@@ -35,11 +35,22 @@ static u64 number_after(const char *text, const char *words)
 	return at ? strtoull(at + strlen(words), NULL, 10) : 0;
 }
 
+void landmarks_parse_format(struct landmark_list *list, const char *format,
+			    const char *address_field)
+{
+	char field[64];
+
+	snprintf(field, sizeof(field), " %s;\toffset:", address_field);
+	list->field_offset = number_after(format, field);
+	if (list->field_offset &&
+	    list->field_offset <= RING_RAW_BYTES - sizeof(u64))
+		list->tracepoint = number_after(format, "\nID: ");
+}
+
 void landmarks_init(struct landmarks *landmarks, const struct arch *arch,
 		    u64 lowest)
 {
 	const struct known_exits *exits = known_exits_of(arch);
-	char field[64];
 
 	*landmarks = (struct landmarks){ exits, lowest };
 	for (size_t i = 0; exits && i < NR_EXIT_KINDS; i++) {
@@ -50,12 +61,7 @@ void landmarks_init(struct landmarks *landmarks, const struct arch *arch,
 			landmarks->error = errno;
 			continue;
 		}
-		snprintf(field, sizeof(field),
-			 " %s;\toffset:", exits->address_field);
-		list->field_offset = number_after(format, field);
-		if (list->field_offset &&
-		    list->field_offset + sizeof(u64) <= RING_RAW_BYTES)
-			list->tracepoint = number_after(format, "\nID: ");
+		landmarks_parse_format(list, format, exits->address_field);
 		free(format);
 	}
 }

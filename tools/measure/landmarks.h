@@ -27,6 +27,10 @@ struct lookout {
 	int fds[NR_EXIT_KINDS]; /* only where there is a ring */
 };
 
+/* Takes a tracepoint from its format file, if a sample can hold the address. */
+void landmarks_parse_format(struct landmark_list *list, const char *format,
+			    const char *address_field);
+
 /* These are silent. What fails only leaves @landmarks with fewer. */
 void landmarks_init(struct landmarks *landmarks, const struct arch *arch,
 		    u64 lowest);
