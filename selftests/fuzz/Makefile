@@ -20,7 +20,10 @@ tools := $(MAKE) -s --no-print-directory -C ../../tools O=$(out)/tools \
 cflags := $(shell $(tools) print-cflags) $(sanitize) -fsanitize=fuzzer
 libs := $(shell $(tools) print-libs)
 
-seeds_capture := ../unit/fixtures
+fixtures := ../unit/fixtures
+seeds_capture := $(fixtures) $(out)/seeds/capture
+seeds_elf := $(out)/seeds/elf
+flags_proc := -Wl,--wrap=open,--wrap=open64
 
 run: $(FUZZERS:%=run-%)
 
@@ -34,11 +37,28 @@ run-%: $(out)/%_fuzz
 		{ tail -n 60 $(out)/$*.log; exit 1; }
 	@tail -n 1 $(out)/$*.log
 
-$(out)/tools/libvpmu.a: FORCE
-	+@$(tools) lib
+run-capture: $(out)/seeds/capture/current.json
+run-elf: $(out)/seeds/elf/program
 
-$(out)/%_fuzz: %_fuzz.c fuzz.h $(out)/tools/libvpmu.a
-	@$(CLANG) $(cflags) -o $@ $< $(out)/tools/libvpmu.a $(libs)
+# A seed that does not load would lead nowhere, so the command tries it.
+$(out)/seeds/capture/current.json: $(fixtures)/format-1.json \
+		$(fixtures)/history.jq seeds/capture.jq $(out)/tools/libvpmu.a
+	@mkdir -p $(@D)
+	@jq -f $(fixtures)/history.jq $< | jq -c -f seeds/capture.jq >$@
+	@$(out)/tools/vpmu history --from $@ >/dev/null
+
+$(out)/seeds/elf/program:
+	@mkdir -p $(@D)
+	@echo 'int data; void start_kernel(void) {} void _start(void) {}' | \
+		$(CLANG) -x c -nostdlib -shared -Wl,-z,noseparate-code,-z,norelro \
+		-o $@ -
+
+$(out)/tools/libvpmu.a: FORCE
+	+@$(tools)
+
+$(out)/%_fuzz: %_fuzz.c $(wildcard *.h) $(out)/tools/libvpmu.a
+	@$(CLANG) $(cflags) $(flags_$*) -o $@ $< $(out)/tools/libvpmu.a $(libs)
 
 .PHONY: run FORCE
+.DELETE_ON_ERROR:
 .PRECIOUS: $(out)/%_fuzz

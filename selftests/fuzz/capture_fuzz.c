@@ -10,8 +10,35 @@
 #include "view/history.h"
 #include "view/json.h"
 #include "view/list.h"
+#include "view/metrics.h"
 #include "view/show.h"
+#include "view/top.h"
 #include "view/trace.h"
+
+/* Top is shown the same moment twice, so every interval is empty. */
+static void print_monitors(const struct model *model,
+			   const struct diagnosis *diagnosis)
+{
+	const struct top_data data = { *model, *model, *diagnosis };
+	char *metrics = metrics_format(model, diagnosis, true);
+
+	fputs(metrics, stdout);
+	free(metrics);
+	top_print(&(struct top_view){ .depth = DEPTH_COUNTERS }, &data, true);
+}
+
+/* The second event may be one of the capture's own, from the host's sysfs. */
+static void print_verdicts(const struct model *model)
+{
+	const struct vm *vm = model->nr_vms ? model->vms : NULL;
+	struct diagnosis diagnosis = {};
+
+	diagnose_event(model, vm, "LLC-loads", &diagnosis);
+	diagnose_event(model, vm, "cpu/mem-loads/u", &diagnosis);
+	if (diagnosis.nr_verdicts)
+		diagnosis_print(stdout, model, &diagnosis, 80, true);
+	diagnosis_free(&diagnosis);
+}
 
 static void print_every_view(const struct model *model)
 {
@@ -30,7 +57,9 @@ static void print_every_view(const struct model *model)
 	diagnosis_print(stdout, model, &diagnosis, 80, false);
 	diagnosis_print(stdout, model, &diagnosis, 0, true);
 	jprint(diagnosis_to_json(model, &diagnosis));
+	print_monitors(model, &diagnosis);
 	diagnosis_free(&diagnosis);
+	print_verdicts(model);
 }
 
 static void check_views(const struct model *model)

@@ -17,6 +17,23 @@ static void check_name_leads_back(const struct cpu_type *cpu,
 		       event_first_code(cpu, select_code(cpu, event->code)));
 }
 
+/* doctor --event takes what perf does, groups and foreign PMUs included. */
+static void parse_as_perf(const struct cpu_type *cpu, char *text)
+{
+	const struct event_scope scope = { cpu, .as_perf = true };
+	const char *modifiers = "";
+	char *members = event_group_open(text, &modifiers) ?: text;
+
+	while ((text = event_list_next(&members))) {
+		char whole[EVENT_TEXT_MAX], error[EVENT_TEXT_MAX] = "";
+		struct event event;
+
+		event_add_modifiers(text, modifiers, whole);
+		if (event_parse_in(&scope, whole, &event, error))
+			assert(*error && memchr(error, '\0', sizeof(error)));
+	}
+}
+
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
 	const struct cpu_type *cpu;
@@ -40,6 +57,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 			assert(*error && memchr(error, '\0', sizeof(error)));
 		else if (event.has_code)
 			check_name_leads_back(event.cpu, &event);
+		parse_as_perf(cpu, text);
 	}
 	free(list);
 	return 0;

@@ -1,0 +1,16 @@
+# SPDX-License-Identifier: GPL-2.0
+# Adds to a capture with a history all else that release 1's captures lack.
+.host.pmus[0] += {
+	family: 6, model: 85,
+	events: [{ name: "mem-loads", text: "event=0xcd,umask=0x1,ldlat=3" }],
+	formats: [{ name: "ldlat", text: "config1:0-15" }]
+} |
+.vms[] += { manager: "proxmox", alias: "100", restored: true, pmu_off: false } |
+.vms[].vcpus[].refusals = [] |
+.vms[0].vcpus[0] += {
+	holders: [{ kind: "process", pid: 145, comm: "perf", last_ns: 3000000000 }],
+	refusals: [{
+		reg: "0x611", family: "rapl", outcome: "faulted", reads: 3, writes: 1,
+		first_ns: 2000000000, last_ns: 3000000000
+	}]
+}
