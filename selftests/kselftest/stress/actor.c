@@ -9,6 +9,8 @@
 #include "stress.h"
 
 #define PROGRESS_LIFETIMES 100
+#define MIN_NAP_US 2000
+#define NAPS_IN_A_LIFE 12
 #define SYSLOG_ACTION_READ_ALL 3
 
 struct shared *shared;
@@ -50,17 +52,28 @@ void reap(pid_t pid)
 		die("process %d failed", pid);
 }
 
-static bool lifetimes_reach(u64 goal)
+void nap(void)
+{
+	u64 limit =
+		MIN_NAP_US + READ_ONCE(shared->life_ns) / 1000 / NAPS_IN_A_LIFE;
+	u64 random = now_ns();
+
+	usleep(limit / 2 + random_below(&random, limit));
+}
+
+static bool nap_unless(bool done)
 {
 	siginfo_t info = {};
 
 	MUST(waitid(P_ALL, 0, &info, WEXITED | WNOHANG));
 	if (info.si_pid)
 		die("process %d ended early", info.si_pid);
-	return READ_ONCE(shared->lifetimes) >= goal;
+	if (!done)
+		nap();
+	return done;
 }
 
-/* A full run under emulation takes hours. */
+/* A full run under emulation takes long. */
 static void show_progress(u64 lifetimes)
 {
 	static u64 shown;
@@ -73,14 +86,32 @@ static void show_progress(u64 lifetimes)
 	fflush(stdout);
 }
 
+void allow_vms(u64 count)
+{
+	u64 goal = READ_ONCE(shared->lifetimes) + count;
+
+	if (goal > shared->allowed_launches)
+		WRITE_ONCE(shared->allowed_launches, goal);
+}
+
 void let_vms_pass(u64 count)
 {
 	u64 start = READ_ONCE(shared->lifetimes);
 
 	show_progress(start);
-	/* A few more go on beside whatever the caller does next. */
-	WRITE_ONCE(shared->allowed_lifetimes,
-		   start + count + (stress_quota(100) > 1 ? 4 : 0));
+	/* One more goes on beside whatever the caller does next. */
+	allow_vms(count + 1);
 	for (u64 n = 1; n <= count; n++)
-		WAIT_FOR(lifetimes_reach(start + n));
+		WAIT_FOR(nap_unless(READ_ONCE(shared->lifetimes) >= start + n));
+}
+
+static bool a_vm_is_alive(void)
+{
+	allow_vms(1);
+	return READ_ONCE(shared->vms_alive);
+}
+
+void let_a_vm_start(void)
+{
+	WAIT_FOR(nap_unless(a_vm_is_alive()));
 }

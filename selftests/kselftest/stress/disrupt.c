@@ -31,14 +31,26 @@ static void hold_vms(void)
 	WAIT_FOR(!__atomic_load_n(&shared->vms_starting, __ATOMIC_SEQ_CST));
 }
 
+static bool unload_under_a_vm(void)
+{
+	let_a_vm_start();
+	if (try_unload("vpmu"))
+		return true;
+	nap();
+	return false;
+}
+
 static bool reload_vpmu(u64 *random)
 {
 	char *params = format("log_records=%u", 16 << random_below(random, 7));
 
 	WRITE_ONCE(shared->hold_readers, true);
-	WAIT_FOR(try_unload("vpmu"));
+	WAIT_FOR(unload_under_a_vm());
 	WRITE_ONCE(shared->hold_readers, false);
 	let_vms_pass(one_in(random, 4));
+	let_a_vm_start();
+	/* A second VM is often being created while the probes are attached. */
+	allow_vms(1 + one_in(random, 2));
 	module_load("vpmu", params);
 	free(params);
 	return true;
@@ -65,7 +77,7 @@ static bool lend_offcore(u64 *random)
 	if (!module_is_available(OFFCORE) || host_offcore_obstacle())
 		return false;
 	module_load(OFFCORE, "vms=all");
-	let_vms_pass(1 + random_below(random, 3));
+	let_vms_pass(1 + one_in(random, 4));
 	/* Both are refused while a guest relies on the registers. */
 	if (one_in(random, 2))
 		__write_file("/sys/module/" OFFCORE "/parameters/vms", "\n");
@@ -99,7 +111,7 @@ static bool disarm_kprobes(u64 *random)
 		return false;
 	COUNT(kprobe_switches, 1);
 	host_set(KPROBES_ENABLED, "0");
-	let_vms_pass(random_below(random, 4));
+	let_vms_pass(random_below(random, 3));
 	host_set(KPROBES_ENABLED, "1");
 	COUNT(kprobe_switches, 1);
 	return true;
@@ -111,7 +123,7 @@ static bool switch_briefly(const char *path, bool value, u64 *random)
 	if (!is_writable(path))
 		return false;
 	host_set(path, value ? "1" : "0");
-	let_vms_pass(1 + random_below(random, 3));
+	let_vms_pass(1 + random_below(random, 2));
 	host_set(path, value ? "0" : "1");
 	return true;
 }
@@ -164,7 +176,7 @@ static struct disruption *pick_disruption(u64 nth)
 void disrupt_host(u64 random)
 {
 	struct disruption *end = disruptions + ARRAY_SIZE(disruptions), *each;
-	u64 left = 0;
+	u64 left = 0, all;
 
 	if (module_is_loaded(OFFCORE))
 		module_unload(OFFCORE);
@@ -172,8 +184,12 @@ void disrupt_host(u64 random)
 		each->left = stress_quota(each->in_full_run);
 		left += each->left;
 	}
-	while (left) {
-		let_vms_pass(1);
+	for (all = left; left;) {
+		u64 due = stress_quota(FULL_LIFETIMES) * (all - left) / all;
+
+		/* Most VMs pass during disruptions, and the rest between them. */
+		let_vms_pass(READ_ONCE(shared->lifetimes) < due);
+		let_a_vm_start();
 		each = pick_disruption(random_below(&random, left));
 		if (each->cause(&random)) {
 			each->done++;

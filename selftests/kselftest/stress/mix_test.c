@@ -13,7 +13,6 @@
 #include "long_test.h"
 #include "stress.h"
 
-#define FULL_LIFETIMES 2000
 #define FULL_WRITES 1000000
 #define NR_LAUNCHERS 2
 #define EXCEPTION_TRACE "/proc/sys/debug/exception-trace"
@@ -78,7 +77,7 @@ static void mix(u64 random)
 	actors[NR_LAUNCHERS] = spawn(torment_readers, random_u64(&random));
 	disrupt_host(random);
 	while (!quotas_are_met())
-		let_vms_pass(1);
+		let_vms_pass(NR_LAUNCHERS);
 	WRITE_ONCE(shared->finished, true);
 	for (size_t i = 0; i < ARRAY_SIZE(actors); i++)
 		reap(actors[i]);

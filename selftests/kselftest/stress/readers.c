@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Readers of other processes' VMs, and the actor that stalls and kills them. */
+#include <dirent.h>
 #include <fcntl.h>
-#include <glob.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "stress.h"
@@ -125,7 +126,7 @@ static void use_device(void (*use)(int fd, u64 *random), u64 random)
 		}
 		if (fd >= 0)
 			close(fd);
-		usleep(fd >= 0 ? 1000 : 20000);
+		nap();
 	}
 }
 
@@ -164,33 +165,47 @@ static void read_slowly(const char *path, u64 *random)
 	close(fd);
 }
 
+/* A file of one of the VMs that the folder lists, or else the module's status. */
+static char *pick_file(u64 *random)
+{
+	static const char *const files[] = {
+		"vcpu0/counters",   "vcpu1/counters", "vcpu0/log",
+		"vcpu0/extra_regs", "vcpu0/totals",   "vcpu0/history",
+		"filter",
+	};
+	const char *file = files[random_below(random, ARRAY_SIZE(files))];
+	DIR *dir = opendir(DEBUGFS);
+	struct dirent *entry;
+	char *path = NULL;
+	u64 seen = 0;
+
+	while (dir && (entry = readdir(dir))) {
+		if (*entry->d_name == '.' || !one_in(random, ++seen))
+			continue;
+		free(path);
+		path = format(DEBUGFS "/%s%s%s", entry->d_name,
+			      entry->d_type == DT_DIR ? "/" : "",
+			      entry->d_type == DT_DIR ? file : "");
+	}
+	if (dir)
+		closedir(dir);
+	return path;
+}
+
 static void read_debugfs(u64 random)
 {
-	static const char *const patterns[] = {
-		DEBUGFS "/status",
-		DEBUGFS "/*/vcpu0/counters",
-		DEBUGFS "/*/vcpu[01]/counters",
-		DEBUGFS "/*/vcpu0/log",
-		DEBUGFS "/*/vcpu0/extra_regs",
-		DEBUGFS "/*/vcpu0/totals",
-		DEBUGFS "/*/vcpu0/history",
-		DEBUGFS "/*/filter",
-	};
-
 	for (;;) {
-		size_t kind = random_below(&random, ARRAY_SIZE(patterns));
 		u64 start = now_ns();
-		glob_t found;
+		char *path = READ_ONCE(shared->hold_readers) ?
+				     NULL :
+				     pick_file(&random);
 
-		if (READ_ONCE(shared->hold_readers) ||
-		    glob(patterns[kind], GLOB_NOSORT, NULL, &found)) {
-			usleep(20000);
+		if (!path) {
+			nap();
 			continue;
 		}
-		read_slowly(
-			found.gl_pathv[random_below(&random, found.gl_pathc)],
-			&random);
-		globfree(&found);
+		read_slowly(path, &random);
+		free(path);
 		rest(start, &random);
 	}
 }
@@ -201,7 +216,7 @@ static void bide_time(u64 *random)
 	u64 goal = READ_ONCE(shared->lifetimes) + 1 + random_below(random, 3);
 
 	do
-		usleep(5000 + random_below(random, 10000));
+		nap();
 	while (READ_ONCE(shared->lifetimes) < goal &&
 	       !READ_ONCE(shared->hold_readers) &&
 	       !READ_ONCE(shared->finished));

@@ -6,6 +6,8 @@
 #include "device.h"
 #include "random.h"
 
+#define FULL_LIFETIMES 2000
+
 /* What all actors share. Use COUNT() and READ_ONCE(). */
 struct shared {
 	u64 lifetimes, vms_killed, writes, pmis;
@@ -14,7 +16,10 @@ struct shared {
 	u64 histories, pools, losses, holders, refusals, cmdlines;
 
 	u64 kprobe_switches; /* odd while kprobes may be off */
-	u64 allowed_lifetimes; /* keeps slow disruptions from making a run long */
+	u64 launches;
+	u64 allowed_launches; /* keeps slow disruptions from making a run long */
+	u64 life_ns; /* how long VMs have lived lately */
+	unsigned int vms_alive;
 	bool hold_vms; /* start no VM: a module that VMs pin is to go */
 	bool hold_readers; /* open no file: vpmu is to go */
 	unsigned int vms_starting; /* these need /dev/kvm */
@@ -29,8 +34,14 @@ extern struct shared *shared;
 pid_t spawn(void (*actor)(u64 seed), u64 seed);
 /* Waits for an actor that ends by itself, or that was sent SIGKILL. */
 void reap(pid_t pid);
+/* Sleeps for a small part of a VM's life: on a slow host, polling is costly. */
+void nap(void);
+/* Lets VMs start until @count are under way. No VM starts without that. */
+void allow_vms(u64 count);
 /* Waits for @count more VMs to end, unless one of the caller's actors fails. */
 void let_vms_pass(u64 count);
+/* The same, until some VM exists. */
+void let_a_vm_start(void);
 
 /* Both go on until shared->finished. */
 void launch_vms(u64 seed);

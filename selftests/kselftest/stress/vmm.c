@@ -184,6 +184,7 @@ static void live(u64 random)
 	audit.start_ns = now_ns();
 	audit.kprobe_switches = READ_ONCE(shared->kprobe_switches);
 	vm = create_random_vm(&random);
+	COUNT(vms_alive, 1);
 	COUNT(vms_starting, -1);
 	if (audit.fd >= 0)
 		start_audit(&audit, vm);
@@ -205,18 +206,36 @@ static void live(u64 random)
 		vm_destroy(vm);
 }
 
+static bool claim_launch(void)
+{
+	u64 launches = READ_ONCE(shared->launches);
+
+	return launches < READ_ONCE(shared->allowed_launches) &&
+	       __sync_bool_compare_and_swap(&shared->launches, launches,
+					    launches + 1);
+}
+
+static void launch_vm(u64 seed)
+{
+	u64 start = now_ns();
+
+	reap(spawn(live, seed));
+	COUNT(vms_alive, -1);
+	WRITE_ONCE(shared->life_ns,
+		   (3 * READ_ONCE(shared->life_ns) + now_ns() - start) / 4);
+	COUNT(lifetimes, 1);
+}
+
 void launch_vms(u64 seed)
 {
 	while (!READ_ONCE(shared->finished)) {
 		COUNT(vms_starting, 1);
 		if (__atomic_load_n(&shared->hold_vms, __ATOMIC_SEQ_CST) ||
-		    READ_ONCE(shared->lifetimes) >
-			    READ_ONCE(shared->allowed_lifetimes)) {
+		    !claim_launch()) {
 			COUNT(vms_starting, -1);
-			usleep(10000);
+			nap();
 			continue;
 		}
-		reap(spawn(live, random_u64(&seed)));
-		COUNT(lifetimes, 1);
+		launch_vm(random_u64(&seed));
 	}
 }
