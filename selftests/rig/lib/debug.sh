@@ -19,12 +19,15 @@ fetch_debug_source() {
 build_debug_kernel() {
 	local dir=$1 version=$2 arch=$3 source=debug-source-$2
 	local target=vmlinux image=vmlinux flags missing
+	local variables=$RIG/debug/${KBUILD_ARCH[$arch]}.make
 	# Kept, so that a change of configuration rebuilds only what it affects.
 	local build=$CACHE/debug-build-$version-$arch
 
 	need bc bison flex "${TRIPLET[$arch]}-gcc"
 	cached "$source" fetch_debug_source "$version"
 	flags=("ARCH=${KBUILD_ARCH[$arch]}" "CROSS_COMPILE=${TRIPLET[$arch]}-")
+	[[ ! -f $variables ]] ||
+		mapfile -t -O ${#flags[@]} flags < <(grep -v '^#' "$variables")
 	[[ $arch == amd64 ]] || target=Image image=arch/arm64/boot/Image
 
 	say "building the $arch debug kernel (about 11 CPU minutes)"
@@ -61,8 +64,8 @@ debug_kernel() {
 	local name
 
 	[[ $1 == 6.12 ]] || die "the debug kernel is Linux 6.12; leave out --kernel"
-	name=debug-$1-$2-$(digest_files "$RIG/debug" common.config \
-		fail_probe "${KBUILD_ARCH[$2]}.config")
+	name=debug-$1-$2-$(cd "$RIG/debug" &&
+		digest_files . common.config fail_probe "${KBUILD_ARCH[$2]}".*)
 	cached "$name" build_debug_kernel "$1" "$2"
 	echo "$CACHE/$name"
 }
