@@ -9,6 +9,8 @@
 #define SKID 200000
 /* The same, where KVM is known to get the period wrong. */
 #define SKID_IF_SUSPECT 1000
+/* So far an overflow only extends the counter, which a delay does not harm. */
+#define SKID_IF_FAR (VPMU_FAR_OVERFLOW / 64)
 /* perf rounds the period down on some CPUs. */
 #define EARLY 256
 /* Hardware may count a few events around a VM exit. */
@@ -171,12 +173,14 @@ static u64 book_lost_time(struct vpmu_account *account,
 /* A write in an interrupt handler delays the overflow too, but by a trifle. */
 static s64 skid_of(const struct vpmu_shadow *shadow, u32 flags)
 {
-	if (READ_ONCE(shadow->rearmed))
+	u8 arming = READ_ONCE(shadow->arming);
+
+	if (arming & VPMU_ARMED_AGAIN)
 		flags &= ~VPMU_LOSS_AFTER_WRITE;
-	return flags & (VPMU_LOSS_AFTER_WRITE | VPMU_LOSS_NO_PERIOD |
-			VPMU_LOSS_RESIZED) ?
-		       SKID_IF_SUSPECT :
-		       SKID;
+	if (flags &
+	    (VPMU_LOSS_AFTER_WRITE | VPMU_LOSS_NO_PERIOD | VPMU_LOSS_RESIZED))
+		return SKID_IF_SUSPECT;
+	return arming & VPMU_ARMED_FAR ? SKID_IF_FAR : SKID;
 }
 
 void vpmu_account_overflow(struct vpmu_account *account, unsigned int id,
@@ -368,7 +372,8 @@ void vpmu_account_settle(struct vpmu_account *account, unsigned int id,
 		/* A handler also rearms a counter whose overflow is still to come. */
 		if (shadow->owed > 0)
 			shadow->loss_flags |= VPMU_LOSS_AFTER_OVERFLOW;
-		vpmu_shadow_written(shadow, enabled);
+		vpmu_shadow_written(shadow, enabled,
+				    ~look->value & vpmu_wrap_mask(look));
 		forget_alteration(shadow);
 		shadow->owed = 0;
 	}

@@ -57,6 +57,21 @@ static __always_inline bool vpmu_is_wide(const struct vpmu_look *look)
 	return !(look->loss_flags & VPMU_LOSS_SHORT);
 }
 
+/* Where the counter overflows, whether or not that can be checked now. */
+static __always_inline u64 vpmu_wrap_mask(const struct vpmu_look *look)
+{
+	return vpmu_is_wide(look) ? look->mask : U32_MAX;
+}
+
+/* How the guest last wrote a counter. */
+enum vpmu_arming {
+	VPMU_ARMED_AGAIN = BIT(0), /* after an overflow */
+	VPMU_ARMED_FAR =
+		BIT(1), /* at least VPMU_FAR_OVERFLOW before the next */
+};
+
+#define VPMU_FAR_OVERFLOW BIT_ULL(30)
+
 struct vpmu_shadow {
 	struct vpmu_event_history *steady; /* its row, while nothing is amiss */
 	u64 config;
@@ -74,7 +89,7 @@ struct vpmu_shadow {
 	u8 impairment;
 	u8 row;
 	s8 owed; /* wraps less overflows */
-	bool rearmed; /* the last write followed an overflow */
+	u8 arming; /* enum vpmu_arming */
 	bool has_value : 1;
 	bool stolen : 1; /* at the last look, and KVM has not tried again */
 	bool foreign : 1; /* a part of @altered is not the VMM's work */

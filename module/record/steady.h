@@ -59,11 +59,15 @@ vpmu_is_other_event(const struct vpmu_shadow *shadow,
 	       (look->config != shadow->config || look->flags != shadow->flags);
 }
 
+/* @left is how many events the new value is short of its overflow, less one. */
 static __always_inline void vpmu_shadow_written(struct vpmu_shadow *shadow,
-						bool running)
+						bool running, u64 left)
 {
-	WRITE_ONCE(shadow->rearmed,
-		   shadow->loss_flags & VPMU_LOSS_AFTER_OVERFLOW);
+	u8 arming = left >= VPMU_FAR_OVERFLOW ? VPMU_ARMED_FAR : 0;
+
+	if (shadow->loss_flags & VPMU_LOSS_AFTER_OVERFLOW)
+		arming |= VPMU_ARMED_AGAIN;
+	WRITE_ONCE(shadow->arming, arming);
 	WRITE_ONCE(shadow->loss_flags, running ? VPMU_LOSS_AFTER_WRITE : 0);
 	shadow->missed = false;
 }
@@ -101,9 +105,9 @@ static __always_inline bool vpmu_is_steady(const struct vpmu_shadow *shadow,
 
 /* For a steady counter that is not enabled. */
 static __always_inline void vpmu_steady_written(struct vpmu_shadow *shadow,
-						u64 value)
+						u64 value, u64 overflow_mask)
 {
-	vpmu_shadow_written(shadow, false);
+	vpmu_shadow_written(shadow, false, ~value & overflow_mask);
 	shadow->value = value;
 }
 
@@ -164,7 +168,7 @@ vpmu_steady_stood(struct vpmu_account *account, struct vpmu_shadow *shadow,
 	if (unlikely(READ_ONCE(shadow->overflows) != shadow->overflows_booked))
 		return false;
 	if (how & VPMU_LOOK_WRITTEN)
-		vpmu_steady_written(shadow, look->value);
+		vpmu_steady_written(shadow, look->value, vpmu_wrap_mask(look));
 	else if (unlikely(look->value - look->emulated != shadow->value))
 		return false;
 	shadow->count = how & VPMU_LOOK_PAUSING ? 0 : look->count;

@@ -213,7 +213,9 @@ static noinline void on_counter_write(const struct vpmu_reg *reg, u64 value)
 		u64 kept = vpmu_kept_by_counter(vcpu, reg, value);
 
 		log_write(v, vcpu, reg, value, kept);
-		vpmu_steady_written(shadow, kept);
+		vpmu_steady_written(shadow, kept,
+				    vpmu_counter_mask(&vcpu->arch.pmu,
+						      reg->counter));
 	}
 	preempt_enable();
 	if (unlikely(!plain))

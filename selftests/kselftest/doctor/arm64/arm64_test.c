@@ -95,6 +95,25 @@ TEST(restore_after_a_reset_owes_nothing_to_the_last)
 	EXPECT_FINDING(consult(""), vcpu, "vmm-overwrote", "");
 }
 
+/* perf extends a 32-bit counter like this, and some PMUs are slow to tell. */
+TEST(overflow_that_only_extends_a_count_may_be_late)
+{
+	const u64 period = BIT_ULL(30) + 1, beyond = BIT_ULL(25);
+	struct pmu_switch sw;
+	struct vcpu *vcpu;
+
+	REQUIRE_DOCTOR();
+	vcpu = new_vcpu(NULL);
+	sw = queue_program(vcpu, 0, EVENT_INSTRUCTIONS, COUNT_KERNEL);
+	queue_arm(vcpu, 0, period);
+	queue_start(vcpu, sw);
+	queue_call(vcpu, guest_loop, (period + beyond) / LOOP_INSNS);
+	queue_stop(vcpu, sw);
+	ASSERT_EQ(1, (u32)vcpu_read(vcpu, PMEVCNTR_EL0(0)) / beyond);
+	ASSERT_EQ(1, vcpu_read(vcpu, PMOVSSET_EL0));
+	EXPECT_SILENT(consult(""), vcpu, "cause-unknown");
+}
+
 TEST(globally_disabled)
 {
 	struct json_object *report;
