@@ -27,7 +27,7 @@ check "the example sees its counter" test -n "$value"
 check "the command sees the same" \
 	matches "$(installed "$1/bin/vpmu" show web1 --json)" "\"value\": ?$value\>"
 check "the command knows the guest" \
-	matches "$(installed "$1/bin/vpmu" list)" 'web1.*(counting|sampling)'
+	matches "$(installed "$1/bin/vpmu" list)" 'web1.*counting'
 guest_stop web1
 check "the module can be removed" installed /usr/sbin/modprobe -r vpmu
 finish

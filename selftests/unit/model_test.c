@@ -262,7 +262,8 @@ TEST(activity)
 	vcpu.pmu.flags = VPMU_PMU_PRESENT;
 	CHECK_EQ(vcpu_activity(&vcpu), ACTIVITY_IDLE);
 
-	/* As perf stat leaves it, and then as perf record does. */
+	/* A mediated guest arms it unseen: as perf stat does, then perf record. */
+	vcpu.pmu.unseen = VPMU_UNSEEN_COUNTERS;
 	counter.state = VPMU_COUNTER_STATE_COUNTING;
 	counter.flags = VPMU_COUNTER_INTERRUPT;
 	counter.value = BIT_ULL(47) + 1;
@@ -275,4 +276,105 @@ TEST(activity)
 	CHECK_EQ(vcpu_activity(&vcpu), ACTIVITY_SAMPLING);
 	vcpu.totals.interrupt_ns = 7 * NSEC_PER_SEC;
 	CHECK_EQ(vcpu_activity(&vcpu), ACTIVITY_IDLE);
+}
+
+#define MS (NSEC_PER_SEC / 1000)
+#define COUNTING_PERIOD (BIT_ULL(31) - 1)
+
+/* A vCPU, ten seconds old, whose 32-bit counter is set to interrupt. */
+struct narrow {
+	struct vpmu_counter counter;
+	struct vpmu_reg_totals reg;
+	struct vpmu_event_history row;
+	u64 interrupt_ns;
+};
+
+static struct narrow armed(u64 period, u64 time_ns)
+{
+	return (struct narrow){
+		.counter = { .state = VPMU_COUNTER_STATE_COUNTING,
+			     .width = 32,
+			     .flags = VPMU_COUNTER_INTERRUPT,
+			     .value = (u32)-period },
+		.reg = { .kind = VPMU_REG_COUNTER,
+			 .last_write = { time_ns, -period, (u32)-period } },
+		.row = { .counters = 1, .flags = VPMU_HISTORY_ENABLED },
+	};
+}
+
+static struct narrow rearmed(u64 period, u64 interrupts)
+{
+	struct narrow narrow = armed(period, 9900 * MS + 20000);
+
+	narrow.interrupt_ns = 9900 * MS;
+	narrow.row.interrupts = interrupts;
+	narrow.row.counted = interrupts * period;
+	return narrow;
+}
+
+static enum activity activity_of(struct narrow narrow)
+{
+	return vcpu_activity(&(struct vcpu){
+		.pmu = { .time_ns = 10000 * MS, .flags = VPMU_PMU_PRESENT },
+		.totals.interrupt_ns = narrow.interrupt_ns,
+		.counters = &narrow.counter,
+		.nr_counters = 1,
+		.regs = &narrow.reg,
+		.nr_regs = 1,
+		.events = &narrow.row,
+		.nr_events = 1,
+	});
+}
+
+TEST(a_busy_narrow_counter_only_counts)
+{
+	struct narrow narrow = rearmed(COUNTING_PERIOD, 10);
+
+	CHECK_EQ(activity_of(narrow), ACTIVITY_COUNTING);
+	narrow.counter.value = UINT32_MAX - 1000;
+	CHECK_EQ(activity_of(narrow), ACTIVITY_COUNTING);
+
+	/* perf resumes the event with what was left of its period. */
+	narrow.reg = armed(5000, 9990 * MS).reg;
+	CHECK_EQ(activity_of(narrow), ACTIVITY_COUNTING);
+
+	/* The same event was sampled earlier. */
+	narrow = rearmed(COUNTING_PERIOD, 10);
+	narrow.row.interrupts = 100000;
+	CHECK_EQ(activity_of(narrow), ACTIVITY_COUNTING);
+	narrow.reg = armed(500000000, 9990 * MS).reg;
+	CHECK_EQ(activity_of(narrow), ACTIVITY_COUNTING);
+
+	/* It runs free, and was never written. */
+	narrow.reg.last_write = (struct vpmu_access){};
+	narrow.counter.value = UINT32_MAX - 1000;
+	CHECK_EQ(activity_of(narrow), ACTIVITY_COUNTING);
+}
+
+TEST(a_short_period_is_sampling)
+{
+	struct narrow narrow = armed(100000, 1000 * MS);
+
+	CHECK_EQ(activity_of(narrow), ACTIVITY_SAMPLING);
+	narrow.counter.value = 5000; /* past the overflow, and not rearmed */
+	CHECK_EQ(activity_of(narrow), ACTIVITY_COUNTING);
+	narrow = armed(100000, 1000 * MS);
+	narrow.counter.flags = 0;
+	CHECK_EQ(activity_of(narrow), ACTIVITY_COUNTING);
+	CHECK_EQ(activity_of(rearmed(300000000, 20)), ACTIVITY_SAMPLING);
+
+	/* A guest that takes arm64's 64-bit counters for 32-bit ones. */
+	narrow = rearmed(100000, 20);
+	narrow.counter.width = 64;
+	CHECK_EQ(activity_of(narrow), ACTIVITY_SAMPLING);
+
+	/* In the guest's handler, and long after its profiler has ended. */
+	narrow = rearmed(100000, 20);
+	narrow.counter.state = VPMU_COUNTER_STATE_GLOBALLY_DISABLED;
+	CHECK_EQ(activity_of(narrow), ACTIVITY_SAMPLING);
+	narrow.interrupt_ns = narrow.reg.last_write.time_ns = 7000 * MS;
+	CHECK_EQ(activity_of(narrow), ACTIVITY_IDLE);
+	/* The interrupt is another counter's. */
+	narrow.interrupt_ns = 9900 * MS;
+	CHECK_EQ(activity_of(narrow), ACTIVITY_IDLE);
 }

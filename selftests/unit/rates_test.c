@@ -185,3 +185,40 @@ TEST(exits_are_the_guests_accesses)
 	CHECK_EQ((u64)usage.sum.interrupts.per_second, 3);
 	vcpu_usage_free(&usage);
 }
+
+/* Of a second in which a 32-bit counter counts @events, with that period. */
+static enum activity activity_with(u64 events, u64 period)
+{
+	struct moment from = { .counter = {
+				       .state = VPMU_COUNTER_STATE_COUNTING,
+				       .width = 32,
+			       } };
+	struct vpmu_event_history rows[2] = { { .config = 0x3c },
+					      { .config = 0x3c } };
+	struct vcpu vcpus[] = { vcpu_at(&from, 1), vcpu_at(&from, 2) };
+	struct vm vms[] = { { .vcpus = &vcpus[0], .nr_vcpus = 1 },
+			    { .vcpus = &vcpus[1], .nr_vcpus = 1 } };
+	struct model before = { NSEC_PER_SEC, .vms = &vms[0], .nr_vms = 1 };
+	struct model now = { 2 * NSEC_PER_SEC, .vms = &vms[1], .nr_vms = 1 };
+	struct vcpu_usage usage;
+
+	for (int i = 0; i < 2; i++) {
+		vcpus[i].pmu.flags = VPMU_PMU_PRESENT;
+		vcpus[i].has_history = true;
+		vcpus[i].events = &rows[i];
+		vcpus[i].nr_events = 1;
+	}
+	rows[1].enabled_ns = rows[1].running_ns = NSEC_PER_SEC;
+	rows[1].counted = events;
+	vcpus[1].totals.interrupts = events / period + 1;
+	usage = vcpu_usage_of(&before, &now, &vms[1], &vcpus[1]);
+	vcpu_usage_free(&usage);
+	return usage.sum.activity;
+}
+
+TEST(wraps_in_an_interval_are_not_samples)
+{
+	CHECK_EQ(activity_with(9000000000, INT32_MAX), ACTIVITY_COUNTING);
+	CHECK_EQ(activity_with(1000, INT32_MAX), ACTIVITY_COUNTING);
+	CHECK_EQ(activity_with(3000000000, 30000000), ACTIVITY_SAMPLING);
+}

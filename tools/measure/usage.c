@@ -77,6 +77,19 @@ static void add_events(struct vcpu_usage *usage, const struct model *before,
 	history_free(&old);
 }
 
+/* Whether there were more interrupts than wraps explain; each may be due. */
+static bool has_sampled(const struct vcpu_usage *usage, const struct vcpu *vcpu)
+{
+	const struct usage *sum = &usage->sum;
+
+	return usage->before &&
+	       sum->interrupts.per_second >
+		       sum->events.rate.per_second / LONG_PERIOD &&
+	       vcpu->totals.interrupts - usage->before->totals.interrupts >
+		       (usage->by_history ? usage->nr_events :
+					    vcpu->nr_counters);
+}
+
 struct vcpu_usage vcpu_usage_of(const struct model *before,
 				const struct model *now, const struct vm *vm,
 				const struct vcpu *vcpu)
@@ -107,9 +120,10 @@ struct vcpu_usage vcpu_usage_of(const struct model *before,
 			rate_add(&sum->events.rate,
 				 counter_rate(usage.before, vcpu, counter));
 
-	if (sum->interrupts.per_second > 0)
+	if (has_sampled(&usage, vcpu))
 		sum->activity = ACTIVITY_SAMPLING;
-	else if (usage.nr_events && sum->activity < ACTIVITY_COUNTING)
+	else if ((usage.nr_events || sum->interrupts.per_second > 0) &&
+		 sum->activity < ACTIVITY_COUNTING)
 		sum->activity = ACTIVITY_COUNTING;
 	return usage;
 }

@@ -1,13 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "model/model.h"
 #include "model/names.h"
 
-/* A vCPU samples if it was interrupted this recently, or will be this soon. */
-#define SAMPLING_WINDOW_NS (2 * NSEC_PER_SEC)
-#define SAMPLING_EVENTS BIT_ULL(24)
+/* An interrupt tells what a vCPU does for this long. */
+#define RECENT_NS (2 * NSEC_PER_SEC)
+/* A write this soon after an interrupt is the handler's. */
+#define HANDLER_NS (NSEC_PER_SEC / 1000)
+/* That of cycles, sampled some fifty times a second or more. */
+#define SHORT_PERIOD BIT_ULL(26)
 
 const struct arch *model_arch(const struct model *model)
 {
@@ -128,14 +132,83 @@ u64 model_age(const struct model *model, u64 time_ns)
 	return model->time_ns > time_ns ? model->time_ns - time_ns : 0;
 }
 
-/*
- * The interrupt bit does not identify a sampler: Linux also sets it when it
- * only counts, to extend the counter to 64 bits at each overflow.
- */
 bool counter_interrupts_soon(const struct vpmu_counter *counter)
 {
 	return (counter->flags & VPMU_COUNTER_INTERRUPT) &&
-	       (~counter->value & counter_mask(counter)) < SAMPLING_EVENTS;
+	       (~counter->value & counter_mask(counter)) < SHORT_PERIOD;
+}
+
+struct vpmu_access counter_last_write(const struct vcpu *vcpu, u8 id)
+{
+	struct vpmu_access last = {};
+
+	for_each_reg(reg, vcpu)
+		if (reg->kind == VPMU_REG_COUNTER && reg->counter == id &&
+		    reg->last_write.time_ns > last.time_ns)
+			last = reg->last_write;
+	return last;
+}
+
+static bool is_recent(const struct vcpu *vcpu, u64 time_ns)
+{
+	return time_ns && time_ns + RECENT_NS > vcpu->pmu.time_ns;
+}
+
+static u64 period_from(const struct vpmu_counter *counter, u64 value)
+{
+	/* A guest may have a 64-bit counter overflow at 32 bits. */
+	if (counter->width == 64 && value <= UINT32_MAX)
+		return (u32)-value;
+	return -value & counter_mask(counter);
+}
+
+/* Whether it has counted far, and no event interrupts but at its wraps. */
+static bool only_wraps(const struct vcpu *vcpu, u8 id)
+{
+	bool far = false;
+
+	for_each(row, vcpu->events, vcpu->nr_events) {
+		if (row->interrupts > row->counted / LONG_PERIOD + 1)
+			return false;
+		far |= id < 64 && (row->counters & BIT_ULL(id)) &&
+		       row->counted >= LONG_PERIOD;
+	}
+	return far;
+}
+
+/*
+ * Interrupts do not identify a sampler: Linux also takes them when it only
+ * counts, to extend the counter to 64 bits, and a busy 32-bit counter has some
+ * each second. The period that the guest arms does.
+ */
+static bool counter_samples(const struct vcpu *vcpu,
+			    const struct vpmu_counter *counter)
+{
+	struct vpmu_access write = counter_last_write(vcpu, counter->id);
+	u64 period = period_from(counter, write.kept);
+	u64 interrupt_ns = vcpu->totals.interrupt_ns;
+	bool interrupted = is_recent(vcpu, interrupt_ns);
+	bool armed = counter_is_enabled(counter) &&
+		     (counter->flags & VPMU_COUNTER_INTERRUPT);
+
+	/* Without the write, only a counter too wide to wrap gives it away. */
+	if (!write.time_ns || (vcpu->pmu.unseen & VPMU_UNSEEN_COUNTERS))
+		return counter->width > 32 &&
+		       ((armed && counter_interrupts_soon(counter)) ||
+			(interrupted &&
+			 (vcpu->pmu.unseen & VPMU_UNSEEN_COUNTERS)));
+	/* Once it has overflowed without being rearmed, it runs free. */
+	armed &= period_from(counter, counter->value) <= period;
+	/* The handler stops all counters, so a snapshot may find none armed. */
+	if (!armed && !(interrupted && is_recent(vcpu, write.time_ns)))
+		return false;
+	if (!period || period >= LONG_PERIOD)
+		return false;
+	/* perf also writes what is left of a long period, to resume it. */
+	if (only_wraps(vcpu, counter->id))
+		return false;
+	return period <= SHORT_PERIOD ||
+	       (interrupt_ns && write.time_ns - interrupt_ns < HANDLER_NS);
 }
 
 static enum activity activity_by_history(const struct vcpu *vcpu)
@@ -149,24 +222,16 @@ static enum activity activity_by_history(const struct vcpu *vcpu)
 enum activity vcpu_activity(const struct vcpu *vcpu)
 {
 	enum activity activity = ACTIVITY_IDLE;
-	u64 last = vcpu->totals.interrupt_ns;
 
 	if (!vcpu_has_snapshot(vcpu))
 		return activity_by_history(vcpu);
 	if (!(vcpu->pmu.flags & VPMU_PMU_PRESENT))
 		return ACTIVITY_ABSENT;
-	/*
-	 * A guest's interrupt handler stops all counters, so a recent interrupt
-	 * counts even if the snapshot shows none enabled.
-	 */
-	if (last && last + SAMPLING_WINDOW_NS > vcpu->pmu.time_ns)
-		return ACTIVITY_SAMPLING;
 	for_each_counter(counter, vcpu) {
-		if (!counter_is_enabled(counter))
-			continue;
-		if (counter_interrupts_soon(counter))
+		if (counter_samples(vcpu, counter))
 			return ACTIVITY_SAMPLING;
-		activity = ACTIVITY_COUNTING;
+		if (counter_is_enabled(counter))
+			activity = ACTIVITY_COUNTING;
 	}
 	return activity;
 }

@@ -150,8 +150,11 @@ static inline bool record_is_event(const struct vpmu_record *record)
 /* Whether the guest has switched it on, both by itself and globally. */
 bool counter_is_enabled(const struct vpmu_counter *counter);
 
-/* Whether it is set up as a sampler sets it: to interrupt, and soon. */
+/* Whether it is set to interrupt, and is near its overflow. */
 bool counter_interrupts_soon(const struct vpmu_counter *counter);
+
+/* The guest's last write to its value, through any alias; or zeros. */
+struct vpmu_access counter_last_write(const struct vcpu *vcpu, u8 id);
 
 /* The bits that its value has. */
 u64 counter_mask(const struct vpmu_counter *counter);
@@ -167,6 +170,9 @@ bool model_has_stolen_counter(const struct model *model);
 
 /* How long before the model's "now" @time_ns was; 0 if it was later. */
 u64 model_age(const struct model *model, u64 time_ns);
+
+/* No sampler has such a period. Linux counts with one of 2^31 - 1 or more. */
+#define LONG_PERIOD BIT_ULL(30)
 
 /* What a guest does with its PMU. A VM has the greatest of its vCPUs'. */
 enum activity {

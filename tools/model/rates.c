@@ -46,6 +46,7 @@ static struct state state_of(const struct vcpu *vcpu,
 	struct state state = {
 		.value = counter->value,
 		.overflows = history ? history->overflows : 0,
+		.last_write = counter_last_write(vcpu, counter->id),
 	};
 
 	for_each_reg(reg, vcpu) {
@@ -54,8 +55,6 @@ static struct state state_of(const struct vcpu *vcpu,
 			continue;
 		state.writes += reg->writes[VPMU_OUTCOME_ACCEPTED] +
 				reg->vmm_writes[VPMU_OUTCOME_ACCEPTED];
-		if (reg->last_write.time_ns > state.last_write.time_ns)
-			state.last_write = reg->last_write;
 	}
 	return state;
 }

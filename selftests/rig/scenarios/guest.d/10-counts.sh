@@ -28,7 +28,7 @@ check "two million more iterations are six million more instructions" \
 check "show has the value that debugfs has" \
 	matches "$(vpmu show web1 --json)" "\"value\": ?$third\>"
 check "list says that the guest counts" \
-	matches "$(vpmu list)" 'web1.*(counting|sampling)'
+	matches "$(vpmu list)" 'web1.*counting'
 
 # perf's count also covers the two shell commands around it.
 total=$(guest_end_count web1 | sed -n 's/,,instructions:u.*//p')
