@@ -11,11 +11,13 @@ demo: ## watch a Linux guest's counters on an emulated Intel host
 	@selftests/rig/demo
 
 test: ## run the unit tests, and Linux 6.12 on each emulated host
+	@rm -f build/test/results.txt
 	@selftests/rig/prepare $@
 	@$(if $(KERNEL),scripts/install-deps debug)
 	@$(rig-test)
 
 test-all: ## run the tests on every emulated host and kernel
+	@rm -f build/test/results.txt
 	@selftests/rig/prepare $@
 	@$(if $(KERNEL),scripts/install-deps debug)
 	@$(rig-test) --all

@@ -64,6 +64,12 @@ echo >"$tree/new-source"
 check "--resume repeats it after any change" \
 	ends_with 0 'fake +1 .* [0-9]+  ok' "$rig/test" --resume host
 
+check "a run saves its results" test -s "$tree/build/test/results.txt"
+check "a kernel that cannot be built is refused" \
+	ends_with 125 'rig: ' "$rig/test" --kernel "$tree/no-kernel"
+check "and leaves no older results to compare" \
+	test ! -e "$tree/build/test/results.txt"
+
 check "a misspelt cell is refused" ends_with 125 'no cell' "$rig/test" host intle
 check "a misspelt test is refused" \
 	ends_with 125 'has a test' "$rig/test" --only fake,fkae host
