@@ -11,7 +11,7 @@ needs jq
 
 # pinned FIXTURE COMMAND: it prints the fixture's lines, in any order.
 pinned() {
-	diff <(grep -v '^#' "fixtures/$1") <("$2" | LC_ALL=C sort -u)
+	diff <(grep -v '^#' "fixtures/$1" | LC_ALL=C sort) <("$2" | LC_ALL=C sort -u)
 }
 
 # Prints lines like "show -c --vcpu LIST".
