@@ -20,7 +20,7 @@ typedef __u64 u64;
 typedef __s32 s32;
 typedef __s64 s64;
 
-#define VPMU_TOOL_VERSION "1.0"
+#define VPMU_TOOL_VERSION "1.1"
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define BIT_ULL(n) (1ULL << (n))
