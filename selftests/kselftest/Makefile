@@ -84,6 +84,13 @@ $(OUTPUT)/$(call program_of,$(1)): $(call object_of,$(1)) \
 endef
 $(foreach test,$(tests),$(eval $(call program_rule,$(test))))
 
+# The framework's own rule needs rsync, which a KVM host may not have.
+override define INSTALL_RULE
+	@install -C -t $(INSTALL_PATH) $(TEST_GEN_PROGS) $(TEST_GEN_PROGS_EXTENDED) \
+		$(TEST_GEN_FILES)
+	@install -C -m 644 -t $(INSTALL_PATH) config settings
+endef
+
 install: install_runner
 
 # Programs of an earlier installation go, so that the list is the whole truth.
