@@ -20,4 +20,8 @@ check "LLC-loads fails" matches "$out" '<not supported> +LLC-loads'
 check "doctor says why" matches "$out" '\[extra-reg-refused\]'
 check "LLC-loads counts" matches "$out" '^ *[1-9][0-9]* +LLC-loads'
 check "the probe is emulated" matches "$out" 'OFFCORE_RSP_0 .*outcome=emulated'
+count=$(echo "$out" | sed -n 's/^ *\([0-9]*\)  *branches .*/\1/p')
+check "the guest loses branches" between "$count" 5000000 9500000
+check "history measures the loss" matches "$out" '^ +branches +stolen +.* uncounted'
+check "doctor explains it" matches "$out" 'held by +the NMI watchdog'
 finish

@@ -63,10 +63,11 @@ step host 0 "grep OFFCORE_RSP $vcpu/extra_regs"
 step host 0 'vpmu doctor web1 -e LLC-loads'
 
 heading "The guest asks for every counter, but the host's NMI watchdog holds one" \
-	"Its perf reports nothing amiss. vpmu has measured the loss."
+	"The loop now has 10,000,000 branches. The guest's perf scales for its own" \
+	"multiplexing, and reports nothing amiss. vpmu has measured the loss."
 events=cycles,instructions,branches,branch-misses,cache-references,cache-misses
 events=$events,L1-dcache-loads,L1-dcache-stores
-step guest 0 "perf stat -e $events loop 10000000 2>&1 | grep ' branches '"
+step guest 0 "perf stat -e $events loop 10000000 2>&1 | grep '[0-9]  *branches'"
 step host 0 'vpmu history web1'
 step host 1 'vpmu doctor web1'
 guest_stop web1
