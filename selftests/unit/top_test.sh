@@ -50,7 +50,10 @@ read -r line
 EOT
 
 edited now '.'
-terminal new-session -d -x 100 -y 20 sh "$tmp/session" \; set status off
+terminal new-session -d -x 100 -y 20 sh "$tmp/session" \; set status off || {
+	echo "Bail out! tmux found no terminal; in a chroot, mount /dev/pts"
+	exit 1
+}
 check "the first picture has no rates" shows '\|web1 +[0-9]+ +sampling +- +- +- '
 check "a finding, at its counter" shows '\|    1 LLC-loads[^|]*extra-reg-dropped'
 
