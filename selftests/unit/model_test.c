@@ -286,7 +286,7 @@ struct narrow {
 	struct vpmu_counter counter;
 	struct vpmu_reg_totals reg;
 	struct vpmu_event_history row;
-	u64 interrupt_ns;
+	u64 interrupt_ns, reset_ns;
 };
 
 static struct narrow armed(u64 period, u64 time_ns)
@@ -317,6 +317,7 @@ static enum activity activity_of(struct narrow narrow)
 	return vcpu_activity(&(struct vcpu){
 		.pmu = { .time_ns = 10000 * MS, .flags = VPMU_PMU_PRESENT },
 		.totals.interrupt_ns = narrow.interrupt_ns,
+		.totals.reset_ns = narrow.reset_ns,
 		.counters = &narrow.counter,
 		.nr_counters = 1,
 		.regs = &narrow.reg,
@@ -372,6 +373,9 @@ TEST(a_short_period_is_sampling)
 	narrow = rearmed(100000, 20);
 	narrow.counter.state = VPMU_COUNTER_STATE_GLOBALLY_DISABLED;
 	CHECK_EQ(activity_of(narrow), ACTIVITY_SAMPLING);
+	narrow.reset_ns = 9950 * MS;
+	CHECK_EQ(activity_of(narrow), ACTIVITY_IDLE);
+	narrow.reset_ns = 0;
 	narrow.interrupt_ns = narrow.reg.last_write.time_ns = 7000 * MS;
 	CHECK_EQ(activity_of(narrow), ACTIVITY_IDLE);
 	/* The interrupt is another counter's. */

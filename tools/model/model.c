@@ -6,7 +6,7 @@
 #include "model/model.h"
 #include "model/names.h"
 
-/* An interrupt tells what a vCPU does for this long. */
+/* An interrupt tells what a vCPU does for this long, or until a reset. */
 #define RECENT_NS (2 * NSEC_PER_SEC)
 /* A write this soon after an interrupt is the handler's. */
 #define HANDLER_NS (NSEC_PER_SEC / 1000)
@@ -151,7 +151,8 @@ struct vpmu_access counter_last_write(const struct vcpu *vcpu, u8 id)
 
 static bool is_recent(const struct vcpu *vcpu, u64 time_ns)
 {
-	return time_ns && time_ns + RECENT_NS > vcpu->pmu.time_ns;
+	return time_ns > vcpu->totals.reset_ns &&
+	       time_ns + RECENT_NS > vcpu->pmu.time_ns;
 }
 
 static u64 period_from(const struct vpmu_counter *counter, u64 value)
