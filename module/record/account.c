@@ -376,6 +376,10 @@ void vpmu_account_settle(struct vpmu_account *account, unsigned int id,
 				    ~look->value & vpmu_wrap_mask(look));
 		forget_alteration(shadow);
 		shadow->owed = 0;
+	} else if (!(account->used & BIT(id))) {
+		/* Writes before a counter's first use bring no look. */
+		WRITE_ONCE(shadow->arming,
+			   vpmu_arming_of(~look->value & vpmu_wrap_mask(look)));
 	}
 	shadow->stolen = look->cause == VPMU_CAUSE_STOLEN && enabled;
 	if (!shadow->stolen)
@@ -385,7 +389,7 @@ void vpmu_account_settle(struct vpmu_account *account, unsigned int id,
 	shadow->clock_ns = account->clock_ns;
 	shadow->value = look->value;
 	if (carried)
-		shadow->value -= look->emulated;
+		shadow->value = (look->value - look->emulated) & look->mask;
 	shadow->has_value = true;
 	shadow->count = how & VPMU_LOOK_PAUSING ? 0 : look->count;
 	follow_registers(account, id, look, how);

@@ -59,11 +59,16 @@ vpmu_is_other_event(const struct vpmu_shadow *shadow,
 	       (look->config != shadow->config || look->flags != shadow->flags);
 }
 
-/* @left is how many events the new value is short of its overflow, less one. */
+/* @left is how many events a value is short of its overflow, less one. */
+static __always_inline u8 vpmu_arming_of(u64 left)
+{
+	return left >= VPMU_FAR_OVERFLOW ? VPMU_ARMED_FAR : 0;
+}
+
 static __always_inline void vpmu_shadow_written(struct vpmu_shadow *shadow,
 						bool running, u64 left)
 {
-	u8 arming = left >= VPMU_FAR_OVERFLOW ? VPMU_ARMED_FAR : 0;
+	u8 arming = vpmu_arming_of(left);
 
 	if (shadow->loss_flags & VPMU_LOSS_AFTER_OVERFLOW)
 		arming |= VPMU_ARMED_AGAIN;
