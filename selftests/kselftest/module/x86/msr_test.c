@@ -63,7 +63,11 @@ TEST(select_that_presumes_a_value_stays_in_the_totals)
 	struct totals *totals;
 
 	vcpu_set_reg(vcpu, pmu_counter_reg(vcpu, 2), 1);
-	queue_write(vcpu, pmu_counter_reg(vcpu, 3), 1);
+	/* A mediated guest writes a value unseen. */
+	queue_write(vcpu,
+		    host_is_mediated() ? pmu_select_reg(vcpu, 3) :
+					 pmu_counter_reg(vcpu, 3),
+		    1);
 	for (unsigned int i = 0; i < 4; i++) {
 		queue_write(vcpu, pmu_select_reg(vcpu, i), selects[i % 2]);
 		queue_write(vcpu, pmu_select_reg(vcpu, i), 0);
