@@ -18,7 +18,7 @@
 struct vpmu_arch_vcpu {
 	u64 counter_written; /* the number of the exit at which one last was */
 	u32 restored; /* what the VMM last enabled, before the vCPU ran */
-	u64 undone_exits; /* the number of exits at the totals' undone_ns */
+	u32 undone_exits; /* the number of exits at the totals' undone_ns */
 };
 
 #define VPMU_CAN_BE_IMPAIRED true

@@ -27,7 +27,7 @@ static void follow_restore(struct vpmu_vcpu *v, struct kvm_vcpu *vcpu,
 			   const struct vpmu_record *record)
 {
 	struct vpmu_vcpu_totals *totals = &v->rec.totals;
-	bool goes_on = v->arch.undone_exits == vcpu->stat.exits;
+	bool goes_on = v->arch.undone_exits == (u32)vcpu->stat.exits;
 	u64 undone = goes_on ? totals->undone_counters : 0, disabled = 0;
 
 	if (vcpu->stat.exits != totals->exits_at_reset)
