@@ -85,8 +85,8 @@ static void on_timer_tick(struct ftrace_regs *fregs)
 }
 
 VPMU_DEFINE_HOOK(vpmu_run_hook, VPMU_HOOK_RUN,
-		 { "kvm_arch_vcpu_ioctl_run", .on_call = on_run },
-		 { "vcpu_put", .on_call = on_put },
-		 { "kvm_sched_out", .on_call = on_sched_out },
-		 { "kvm_sched_in", .on_call = on_sched_in },
+		 { IN_KVM("kvm_arch_vcpu_ioctl_run"), .on_call = on_run },
+		 { IN_KVM("vcpu_put"), .on_call = on_put },
+		 { IN_KVM("kvm_sched_out"), .on_call = on_sched_out },
+		 { IN_KVM("kvm_sched_in"), .on_call = on_sched_in },
 		 { "perf_event_task_tick", .on_call = on_timer_tick });

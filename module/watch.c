@@ -93,8 +93,8 @@ static void on_vcpu_created(struct ftrace_regs *fregs)
 }
 
 VPMU_DEFINE_HOOK(vpmu_create_hook, VPMU_HOOK_VCPU_CREATE,
-		 { "kvm_arch_vcpu_postcreate", .on_call = on_vcpu_created,
-		   .preemptible = true });
+		 { IN_KVM("kvm_arch_vcpu_postcreate"),
+		   .on_call = on_vcpu_created, .preemptible = true });
 
 /* Nothing else can use the VM any more, and KVM has not freed its events yet. */
 static void on_vm_destroyed(struct ftrace_regs *fregs)
@@ -119,8 +119,8 @@ static void on_vm_destroyed(struct ftrace_regs *fregs)
 }
 
 VPMU_DEFINE_HOOK(vpmu_destroy_hook, VPMU_HOOK_VM_DESTROY,
-		 { "kvm_arch_pre_destroy_vm", .on_call = on_vm_destroyed,
-		   .preemptible = true });
+		 { IN_KVM("kvm_arch_pre_destroy_vm"),
+		   .on_call = on_vm_destroyed, .preemptible = true });
 
 /* A scan misses a vCPU whose fds are being moved, or that has none. */
 struct vpmu_vcpu *vpmu_watch_late(struct kvm_vcpu *vcpu)

@@ -203,5 +203,6 @@ static void on_aarch32_pair_trap(struct ftrace_regs *fregs)
 
 VPMU_DEFINE_HOOK(vpmu_guest_access_hook, VPMU_HOOK_GUEST_ACCESS,
 		 { "kvm_handle_sys_reg", .on_trace = on_trap },
-		 { "kvm_handle_cp15_32", .on_call = on_aarch32_trap },
-		 { "kvm_handle_cp15_64", .on_call = on_aarch32_pair_trap });
+		 { IN_KVM("kvm_handle_cp15_32"), .on_call = on_aarch32_trap },
+		 { IN_KVM("kvm_handle_cp15_64"),
+		   .on_call = on_aarch32_pair_trap });

@@ -32,7 +32,8 @@ static void on_overflow(struct ftrace_regs *fregs)
 }
 
 static VPMU_DEFINE_HOOK(overflow_hook, VPMU_HOOK_OVERFLOW,
-			{ "kvm_pmu_perf_overflow", .on_call = on_overflow });
+			{ IN_KVM("kvm_pmu_perf_overflow"),
+			  .on_call = on_overflow });
 
 static void on_reset(struct ftrace_regs *fregs)
 {
@@ -47,7 +48,7 @@ static void on_reset(struct ftrace_regs *fregs)
 }
 
 static VPMU_DEFINE_HOOK(reset_hook, VPMU_HOOK_RESET,
-			{ "kvm_reset_vcpu", .on_call = on_reset });
+			{ IN_KVM("kvm_reset_vcpu"), .on_call = on_reset });
 
 bool vpmu_arch_attach_optional(void)
 {

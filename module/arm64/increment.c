@@ -46,4 +46,5 @@ static void on_increment(struct ftrace_regs *fregs)
 }
 
 VPMU_DEFINE_HOOK(vpmu_increment_hook, VPMU_HOOK_INCREMENT,
-		 { "kvm_pmu_software_increment", .on_call = on_increment });
+		 { IN_KVM("kvm_pmu_software_increment"),
+		   .on_call = on_increment });

@@ -114,6 +114,6 @@ static int on_set_return(struct kretprobe_instance *instance,
 }
 
 VPMU_DEFINE_HOOK(vpmu_vmm_write_hook, VPMU_HOOK_VMM_WRITE,
-		 { "kvm_sys_reg_set_user", .on_entry = on_set_entry,
+		 { IN_KVM("kvm_sys_reg_set_user"), .on_entry = on_set_entry,
 		   .on_return = on_set_return,
 		   .data_size = sizeof(struct vmm_write) });

@@ -175,11 +175,11 @@ static void on_vm_destroyed(struct ftrace_regs *fregs)
 
 /* They are attached in this order, and before there is a grant. */
 struct vpmu_probe offcore_probes[] = {
-	{ "kvm_arch_pre_destroy_vm", .on_call = on_vm_destroyed },
+	{ IN_KVM("kvm_arch_pre_destroy_vm"), .on_call = on_vm_destroyed },
 	{ "perf_event_create_kernel_counter", .on_call = on_create_event },
-	{ "kvm_get_msr_common", .on_entry = on_access_entry,
+	{ IN_KVM("kvm_get_msr_common"), .on_entry = on_access_entry,
 	  .on_return = on_read_return, .data_size = sizeof(struct access) },
-	{ "kvm_set_msr_common", .on_entry = on_access_entry,
+	{ IN_KVM("kvm_set_msr_common"), .on_entry = on_access_entry,
 	  .on_return = on_write_return, .data_size = sizeof(struct access) },
 	{}
 };

@@ -27,7 +27,8 @@ static void on_overflow(struct ftrace_regs *fregs)
 }
 
 static VPMU_DEFINE_HOOK(overflow_hook, VPMU_HOOK_OVERFLOW,
-			{ "kvm_perf_overflow", .on_call = on_overflow });
+			{ IN_KVM("kvm_perf_overflow"),
+			  .on_call = on_overflow });
 
 static void on_init_signal(struct ftrace_regs *fregs)
 {
@@ -52,8 +53,8 @@ static void on_set_regs(struct ftrace_regs *fregs)
 }
 
 static VPMU_DEFINE_HOOK(reset_hook, VPMU_HOOK_RESET,
-			{ "kvm_vcpu_reset", .on_call = on_init_signal },
-			{ "kvm_arch_vcpu_ioctl_set_regs",
+			{ IN_KVM("kvm_vcpu_reset"), .on_call = on_init_signal },
+			{ IN_KVM("kvm_arch_vcpu_ioctl_set_regs"),
 			  .on_call = on_set_regs });
 
 bool vpmu_arch_attach_optional(void)

@@ -89,8 +89,8 @@ static void on_irq_work(struct ftrace_regs *fregs)
 }
 
 static struct vpmu_probe probes[] = {
-	{ "kvm_pmu_deliver_pmi", .on_call = on_deliver },
-	{ "kvm_pmi_trigger_fn", .on_call = on_irq_work },
+	{ IN_KVM("kvm_pmu_deliver_pmi"), .on_call = on_deliver },
+	{ IN_KVM("kvm_pmi_trigger_fn"), .on_call = on_irq_work },
 };
 
 const struct vpmu_hook_probes vpmu_interrupt_hook = {

@@ -67,8 +67,9 @@ static void on_exception(struct ftrace_regs *fregs)
 }
 
 static VPMU_DEFINE_HOOK(rdpmc_hook, VPMU_HOOK_RDPMC,
-			{ "kvm_multiple_exception", .on_call = on_exception },
-			{ "kvm_pmu_rdpmc", .on_call = on_rdpmc });
+			{ IN_KVM("kvm_multiple_exception"),
+			  .on_call = on_exception },
+			{ IN_KVM("kvm_pmu_rdpmc"), .on_call = on_rdpmc });
 
 /* Both are guarded by the module's parameter lock. */
 static bool count_rdpmc = true;

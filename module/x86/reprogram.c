@@ -175,11 +175,11 @@ static void on_set_msr(struct ftrace_regs *fregs)
 }
 
 static struct vpmu_probe probes[] = {
-	{ VPMU_DEFERRED_REPROGRAM ? "kvm_pmu_handle_event" :
-				    "reprogram_counter",
+	{ VPMU_DEFERRED_REPROGRAM ? IN_KVM("kvm_pmu_handle_event") :
+				    IN_KVM("reprogram_counter"),
 	  .on_call = VPMU_DEFERRED_REPROGRAM ? on_handle_event :
 					       on_reprogram_counter },
-	{ "kvm_pmu_set_msr", .on_call = on_set_msr },
+	{ IN_KVM("kvm_pmu_set_msr"), .on_call = on_set_msr },
 };
 
 const struct vpmu_hook_probes vpmu_reprogram_hook = {

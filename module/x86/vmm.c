@@ -128,6 +128,6 @@ static int on_ioctl_return(struct kretprobe_instance *instance,
 }
 
 VPMU_DEFINE_HOOK(vpmu_vmm_write_hook, VPMU_HOOK_VMM_WRITE,
-		 { "kvm_arch_vcpu_ioctl", .on_entry = on_ioctl_entry,
+		 { IN_KVM("kvm_arch_vcpu_ioctl"), .on_entry = on_ioctl_entry,
 		   .on_return = on_ioctl_return,
 		   .data_size = sizeof(struct vmm_ioctl) });
