@@ -108,14 +108,6 @@ static __always_inline bool vpmu_is_steady(const struct vpmu_shadow *shadow,
 	       (!VPMU_CAN_BE_RESIZED || shadow->wide == vpmu_is_wide(look));
 }
 
-/* For a steady counter that is not enabled. */
-static __always_inline void vpmu_steady_written(struct vpmu_shadow *shadow,
-						u64 value, u64 overflow_mask)
-{
-	vpmu_shadow_written(shadow, false, ~value & overflow_mask);
-	shadow->value = value;
-}
-
 /* Returns the time on the account's clock since the counter was last switched. */
 static __always_inline u64 vpmu_steady_switch(struct vpmu_account *account,
 					      struct vpmu_shadow *shadow,
@@ -172,10 +164,13 @@ vpmu_steady_stood(struct vpmu_account *account, struct vpmu_shadow *shadow,
 {
 	if (unlikely(READ_ONCE(shadow->overflows) != shadow->overflows_booked))
 		return false;
-	if (how & VPMU_LOOK_WRITTEN)
-		vpmu_steady_written(shadow, look->value, vpmu_wrap_mask(look));
-	else if (unlikely(look->value - look->emulated != shadow->value))
+	if (how & VPMU_LOOK_WRITTEN) {
+		vpmu_shadow_written(shadow, false,
+				    ~look->value & vpmu_wrap_mask(look));
+		shadow->value = look->value;
+	} else if (unlikely(look->value - look->emulated != shadow->value)) {
 		return false;
+	}
 	shadow->count = how & VPMU_LOOK_PAUSING ? 0 : look->count;
 	shadow->enables = look->enables;
 	if (look->enables == VPMU_ENABLED)

@@ -178,7 +178,7 @@ static noinline void on_control_write(const struct vpmu_reg *reg, u64 value)
 	preempt_disable();
 	vcpu = vpmu_loaded_vcpu();
 	v = vpmu_vcpu_of(vcpu);
-	plain = is_plain_write(v, reg) && !vpmu_drops_bits(vcpu, reg, value);
+	plain = is_plain_write(v, reg) && !(value & vpmu_dropped_by(vcpu, reg));
 	if (likely(plain)) {
 		end_idleness(v, reg);
 		log_write(v, vcpu, reg, value,
@@ -189,13 +189,30 @@ static noinline void on_control_write(const struct vpmu_reg *reg, u64 value)
 		on_any(reg, true, value, false);
 }
 
-/* perf writes a counter only while it stands still. */
+/* perf writes a counter only while it stands still. Returns false for any other. */
+static __always_inline bool settle_standing(struct vpmu_vcpu *v,
+					    struct kvm_vcpu *vcpu,
+					    unsigned int id, u64 kept)
+{
+	struct vpmu_shadow *shadow = vpmu_shadow(&v->rec.account, id);
+	struct kvm_pmu *pmu = &vcpu->arch.pmu;
+	const struct vpmu_look look = {
+		.enables = shadow->enables,
+		.value = kept,
+		.mask = vpmu_counter_mask(pmu, id),
+	};
+
+	return shadow->steady && look.enables != VPMU_ENABLED &&
+	       !has_running_event(vpmu_pmc(pmu, id)) &&
+	       !vpmu_reprogram_is_pending(vcpu) &&
+	       vpmu_steady_stood(&v->rec.account, shadow, id, &look,
+				 VPMU_LOOK_WRITTEN, &vcpu->stat.exits);
+}
+
 static noinline void on_counter_write(const struct vpmu_reg *reg, u64 value)
 {
-	struct vpmu_shadow *shadow;
 	struct kvm_vcpu *vcpu;
 	struct vpmu_vcpu *v;
-	struct kvm_pmc *pmc;
 	bool plain;
 
 	preempt_disable();
@@ -203,19 +220,11 @@ static noinline void on_counter_write(const struct vpmu_reg *reg, u64 value)
 	v = vpmu_vcpu_of(vcpu);
 	plain = is_plain_write(v, reg);
 	if (likely(plain)) {
-		shadow = vpmu_shadow(&v->rec.account, reg->counter);
-		pmc = vpmu_pmc(&vcpu->arch.pmu, reg->counter);
-		plain = shadow->steady && shadow->enables != VPMU_ENABLED &&
-			!has_running_event(pmc) &&
-			!vpmu_reprogram_is_pending(vcpu);
-	}
-	if (likely(plain)) {
 		u64 kept = vpmu_kept_by_counter(vcpu, reg, value);
 
-		log_write(v, vcpu, reg, value, kept);
-		vpmu_steady_written(shadow, kept,
-				    vpmu_counter_mask(&vcpu->arch.pmu,
-						      reg->counter));
+		plain = settle_standing(v, vcpu, reg->counter, kept);
+		if (likely(plain))
+			log_write(v, vcpu, reg, value, kept);
 	}
 	preempt_enable();
 	if (unlikely(!plain))

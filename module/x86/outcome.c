@@ -109,7 +109,8 @@ static struct vpmu_result write_other(const struct vpmu_msr_access *access,
 
 	switch (access->reg->number) {
 	case AMD_GLOBAL_CTL:
-		return without(value, vpmu_reserved(pmu, global_ctrl));
+		return without(value,
+			       vpmu_dropped_by(access->vcpu, access->reg));
 	case AMD_GLOBAL_STATUS:
 		if (!access->by_vmm)
 			return RESULT(DISCARDED, pmu->global_status);
@@ -144,10 +145,7 @@ struct vpmu_result vpmu_write_result(const struct vpmu_msr_access *access,
 			return RESULT(DISCARDED, 0);
 		if (reg->kind == VPMU_REG_COUNTER)
 			return write_counter(access, value);
-		/* Intel's reserved bits would have faulted. */
-		if (!vpmu_host_is_amd)
-			return RESULT(ACCEPTED, value);
-		return without(value, access->vcpu->arch.pmu.reserved_bits);
+		return without(value, vpmu_dropped_by(access->vcpu, reg));
 	}
 	if (has_other_reg(access))
 		return write_other(access, value);

@@ -23,17 +23,18 @@ struct vpmu_result {
 /* Whether the next three tell the outcome of any write that does not fault. */
 bool vpmu_has_plain_writes(const struct vpmu_msr_access *access);
 
-/* Intel's reserved bits would have faulted. */
-static __always_inline bool
-vpmu_drops_bits(struct kvm_vcpu *vcpu, const struct vpmu_reg *reg, u64 value)
+/* The bits that KVM leaves out of a write. Intel's reserved bits would fault. */
+static __always_inline u64 vpmu_dropped_by(struct kvm_vcpu *vcpu,
+					   const struct vpmu_reg *reg)
 {
 	struct kvm_pmu *pmu = &vcpu->arch.pmu;
 
 	if (!vpmu_host_is_amd)
-		return false;
+		return 0;
 	if (reg->kind == VPMU_REG_SELECT)
-		return value & pmu->reserved_bits;
-	return value & vpmu_reserved(pmu, global_ctrl);
+		return pmu->reserved_bits;
+	return reg->number == AMD_GLOBAL_CTL ? vpmu_reserved(pmu, global_ctrl) :
+					       0;
 }
 
 static __always_inline bool vpmu_clears_status(const struct vpmu_reg *reg)
