@@ -13,6 +13,7 @@
 #include "long_test.h"
 
 #define MAX_CHANCES 5000
+#define PROGRESS_STEP 50
 
 #define REQUIRE_INJECTION(possible)                                       \
 	do {                                                              \
@@ -45,6 +46,9 @@ static unsigned int sweep(const struct injector *how, void (*step)(void))
 		step();
 		if (!injected)
 			break;
+		if (!(nth % PROGRESS_STEP))
+			printf("# %u failures so far\n", nth);
+		fflush(stdout);
 	}
 	printf("# %u failures injected\n", nth - 1);
 	fflush(stdout);
