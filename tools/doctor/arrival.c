@@ -109,11 +109,14 @@ struct vpmu_access use_without_setup(const struct context *ctx)
 	return (struct vpmu_access){};
 }
 
+bool undone_restore_stands(const struct context *ctx)
+{
+	return ctx->vcpu->totals.reset_ns < ctx->vcpu->totals.undone_ns;
+}
+
 bool restore_disabled(const struct context *ctx)
 {
-	const struct vpmu_totals *totals = &ctx->vcpu->totals;
 	u8 id = ctx->counter->id;
 
-	return id < 64 && totals->undone_counters & BIT_ULL(id) &&
-	       totals->reset_ns < totals->undone_ns;
+	return id < 64 && ctx->vcpu->totals.undone_counters & BIT_ULL(id);
 }

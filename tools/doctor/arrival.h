@@ -20,7 +20,8 @@ bool vmm_lost_state(const struct context *ctx);
 /* The guest's write that shows it to rely on a counter that it has not set up. */
 struct vpmu_access use_without_setup(const struct context *ctx);
 
-/* Whether a restore has left the counter disabled, with no reset since. */
+/* Whether a restore has disabled the counter, and whether no reset has come since. */
 bool restore_disabled(const struct context *ctx);
+bool undone_restore_stands(const struct context *ctx);
 
 #endif

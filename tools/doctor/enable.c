@@ -41,7 +41,7 @@ void check_counter_disabled(struct context *ctx)
 
 	if (ctx->counter->state != VPMU_COUNTER_STATE_DISABLED || !select ||
 	    !was_never_enabled(ctx, select) || use_without_setup(ctx).time_ns ||
-	    restore_disabled(ctx))
+	    (restore_disabled(ctx) && undone_restore_stands(ctx)))
 		return;
 	/* Until it reads the counter, the guest may only be getting ready. */
 	symptom.harmless = !guest_has_read(ctx);

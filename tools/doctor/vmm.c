@@ -74,7 +74,7 @@ static void check_undone_restore(struct context *ctx)
 	struct symptom symptom = {
 		.cause = "restore-undone",
 		.holds = yes_if(
-			totals->reset_ns < totals->undone_ns &&
+			undone_restore_stands(ctx) &&
 			!guest_wrote_since_restore(ctx, regs->enable_set) &&
 			!guest_wrote_since_restore(ctx, regs->enable_clear)),
 		.last_ns = totals->undone_ns,
@@ -91,8 +91,7 @@ static void check_undone_restore(struct context *ctx)
 		"counting stopped at a restore: the VMM switched off counters that it had just restored");
 	for_each_counter(counter, ctx->vcpu) {
 		one.counter = counter;
-		if (counter->id < 64 &&
-		    totals->undone_counters & BIT_ULL(counter->id) &&
+		if (restore_disabled(&one) &&
 		    select_write(&one)->time_ns < totals->undone_ns)
 			add_name(&names, event_argument(&one).s);
 	}
