@@ -38,6 +38,11 @@ static inline void add_record(struct vcpu *vcpu, u8 tag)
 	vcpu_run(vcpu);
 }
 
+static inline bool is_dead(u64 vm_id)
+{
+	return vpmu_vm_info_of(vm_id).flags & VPMU_VM_DEAD;
+}
+
 /* The sequence number of the vCPU's next record. */
 static inline u64 log_end(struct vcpu *vcpu)
 {
