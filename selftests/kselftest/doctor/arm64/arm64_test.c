@@ -81,6 +81,20 @@ TEST(undone_restore_outlasts_the_log)
 	EXPECT_SILENT(report, twin, "vmm-overwrote");
 }
 
+TEST(undone_restore_explains_only_its_own_counters)
+{
+	struct vcpu *vcpu;
+
+	REQUIRE_DOCTOR();
+	vcpu = restored_vcpu(true);
+	queue_write(vcpu, PMEVTYPER_EL0(1),
+		    pmu_select(EVENT_CYCLES, COUNT_KERNEL));
+	queue_write(vcpu, PMEVCNTR_EL0(1), 0);
+	queue_call(vcpu, guest_loop, ITERATIONS);
+	ASSERT_EQ(0, vcpu_read(vcpu, PMEVCNTR_EL0(1)));
+	EXPECT_FINDING(consult(""), vcpu, "counter-disabled", "fault//yes");
+}
+
 TEST(restore_after_a_reset_owes_nothing_to_the_last)
 {
 	struct vcpu *vcpu;

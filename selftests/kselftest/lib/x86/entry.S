@@ -85,6 +85,19 @@ function guest_nested_entry
 	vmmcall
 end guest_nested_entry
 
+/* A VM exit loads RSP and RIP from the VMCS, and clears RFLAGS. */
+function guest_vmlaunch
+	pushf
+	mov	$0x6c14, %eax /* HOST_RSP */
+	vmwrite	%rsp, %rax
+	mov	$0x6c16, %eax /* HOST_RIP */
+	lea	1f(%rip), %rcx
+	vmwrite	%rcx, %rax
+	vmlaunch
+1:	popf
+	ret
+end guest_vmlaunch
+
 	workload guest_loop, nop
 	workload guest_other_loop, nop
 	workload guest_relax_loop, pause

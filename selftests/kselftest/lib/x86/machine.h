@@ -18,6 +18,7 @@ void guest_gp_entry(void);
 void guest_syscall_entry(void);
 void guest_nested_entry(void);
 void guest_vmrun(u64 arg, guest_fn fn, u64 *vmcb, u64 *nested_rsp);
+void guest_vmlaunch(void);
 void guest_take_gp(u64 *rip);
 
 void describe_pmu(struct vcpu *vcpu);

@@ -219,6 +219,41 @@ TEST(chain_overflows_in_its_upper_half)
 	}
 }
 
+static void queue_cycles(struct vcpu *vcpu, unsigned int counter, u64 start)
+{
+	struct pmu_switch sw =
+		queue_program(vcpu, counter, EVENT_CYCLES, COUNT_KERNEL);
+
+	queue_write(vcpu, PMEVCNTR_EL0(counter), start);
+	queue_start(vcpu, sw);
+	queue_call(vcpu, guest_loop, OVERFLOW_ITERATIONS);
+	queue_stop(vcpu, sw);
+}
+
+TEST(overflow_of_a_chain_is_not_the_next_events)
+{
+	struct vcpu *vcpu = watched_vcpu(_metadata, NULL);
+	struct account *account;
+	struct pmu_switch upper;
+
+	queue_cycles(vcpu, 1, 0);
+	upper = queue_program(vcpu, 1, EVENT_CHAIN, COUNT_ALL);
+	queue_write(vcpu, PMEVCNTR_EL0(1), LOW_BITS(32));
+	queue_start(vcpu, upper);
+	queue_cycles(vcpu, 0, LOW_BITS(32) - ITERATIONS);
+	/* A handler rearms the chain, so its value no longer shows the wrap. */
+	queue_write(vcpu, PMEVCNTR_EL0(1), LOW_BITS(32));
+	queue_stop(vcpu, upper);
+	queue_cycles(vcpu, 1, 0);
+	ASSERT_EQ(3, vcpu_read(vcpu, PMOVSSET_EL0));
+
+	/* Only the chain's lower half was counting cycles when it wrapped. */
+	account = vpmu_account(vcpu);
+	ASSERT_EQ(1, account->nr_events);
+	EXPECT_EQ(1, account->events[0].overflows);
+	EXPECT_EQ(0, account->nr_losses);
+}
+
 TEST(counters_have_32_or_64_bits)
 {
 	struct vcpu *vcpu = watched_vcpu(_metadata, NULL);
