@@ -33,7 +33,6 @@ struct vpmu_arch_vcpu {
 	bool rdpmc_doubtful;
 	u32 rdpmc_index;
 	u64 rdpmc_exits;
-	const void *apic_registers; /* set once, without the mutex */
 };
 
 static inline unsigned int vpmu_counter_index(unsigned int id)

@@ -15,6 +15,12 @@
 #define MAX_WORDS 128
 #define MAX_WORDS_BETWEEN 8
 
+/*
+ * Which word of it points to the registers, or 0. The pointer itself is not kept,
+ * because a record outlives its vCPU if the hook on a VM's destruction is bypassed.
+ */
+static unsigned int registers_word __read_mostly;
+
 static unsigned long word_of(struct kvm_vcpu *vcpu, unsigned int index)
 {
 	unsigned long word, *words = (void *)vcpu->arch.apic;
@@ -36,10 +42,9 @@ static bool is_register_page(unsigned long address)
 
 /*
  * struct kvm_lapic is private. Shortly after a pointer to the vCPU it has one to
- * the page of registers, which the version register confirms. The page lives as
- * long as the vCPU.
+ * the page of registers, which the version register confirms.
  */
-static const void *find_registers(struct kvm_vcpu *vcpu)
+static unsigned int find_registers(struct kvm_vcpu *vcpu)
 {
 	unsigned int i, end = 0;
 
@@ -47,25 +52,30 @@ static const void *find_registers(struct kvm_vcpu *vcpu)
 		if (!end && word_of(vcpu, i) == (unsigned long)vcpu)
 			end = i + MAX_WORDS_BETWEEN;
 		else if (end && is_register_page(word_of(vcpu, i)))
-			return (void *)word_of(vcpu, i);
+			return i;
 	}
-	return NULL;
+	return 0;
 }
 
 static void note_delivery(struct kvm_vcpu *vcpu)
 {
 	struct vpmu_vcpu *v = vpmu_vcpu_of(vcpu);
 	const void *registers;
+	unsigned int word;
 	bool accepted;
 
 	if (!v || !vcpu->arch.apic)
 		return;
-	registers = READ_ONCE(v->arch.apic_registers) ?: find_registers(vcpu);
-	if (unlikely(!registers)) {
-		vpmu_hook_missed();
-		return;
+	word = READ_ONCE(registers_word);
+	if (unlikely(!word)) {
+		word = find_registers(vcpu);
+		if (!word) {
+			vpmu_hook_missed();
+			return;
+		}
+		WRITE_ONCE(registers_word, word);
 	}
-	WRITE_ONCE(v->arch.apic_registers, registers);
+	registers = ((void **)vcpu->arch.apic)[word];
 	accepted = (vcpu->arch.apic_base & MSR_IA32_APICBASE_ENABLE) &&
 		   !(READ_ONCE(*(u32 *)(registers + APIC_LVTPC)) &
 		     APIC_LVT_MASKED);
