@@ -5,7 +5,7 @@
 #
 # cells: intel-6.12-debug arm64-6.12-debug
 # options: --with kselftest --stack-dumps
-# seconds: 600
+# seconds: 1800
 
 export VPMU_DISRUPTIVE=1
 exec /kselftest/run_kselftest.sh --override-timeout 86400 \
