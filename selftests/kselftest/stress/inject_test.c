@@ -128,8 +128,11 @@ static void check_cmdline_is_kept(void)
 /* What a failure has kept from a watched vCPU, its next run makes up for. */
 static void check_next_run_is_recorded(void)
 {
+	/* Ask first, since the module may find the vCPU at any time. */
+	bool watched = own_watched_vcpus();
+
 	start_counting(vm->vcpus[0]);
-	if (!own_watched_vcpus())
+	if (!watched)
 		return;
 	check_history_or_reported();
 	if (vpmu_status().hooks & BIT_ULL(VPMU_HOOK_RUN))
