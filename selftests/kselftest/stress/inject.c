@@ -45,52 +45,72 @@ struct span {
 	u64 start, end;
 };
 
-/* Of the text symbols whose line in kallsyms contains @owner. */
-static struct span text_span(const char *owner)
+/* The lowest and highest text symbol above @floor whose line contains @owner. */
+static struct span find_symbols(const char *owner, u64 floor)
 {
 	FILE *symbols = fopen("/proc/kallsyms", "r");
 	struct span span = { .start = ~0ULL };
 	char line[1024], *type;
 
-	while (symbols && fgets(line, sizeof(line), symbols)) {
+	if (!symbols)
+		die("cannot open /proc/kallsyms");
+	while (fgets(line, sizeof(line), symbols)) {
 		u64 address = strtoull(line, &type, 16);
 
-		if ((type[1] != 't' && type[1] != 'T') || !strstr(line, owner))
+		if (address <= floor || (type[1] != 't' && type[1] != 'T') ||
+		    !strstr(line, owner))
 			continue;
 		if (address < span.start)
 			span.start = address;
 		if (address > span.end)
 			span.end = address;
 	}
+	fclose(symbols);
+	return span;
+}
+
+/* The last function's body ends where any other starts. */
+static struct span text_span(const char *owner)
+{
+	struct span span = find_symbols(owner, 0);
+
 	if (!span.end)
 		die("/proc/kallsyms has no addresses for %s", owner);
-	fclose(symbols);
-	span.end += getpagesize(); /* the last function's body */
+	span.end = find_symbols("", span.end).start;
 	return span;
 }
 
 /* Modules lie on one side of the kernel's text. */
 static struct span module_area(void)
 {
-	struct span kernel =
-		text_span("text\n"); /* _stext, _etext and others */
+	/* _stext, _etext and others */
+	struct span kernel = find_symbols("text\n", 0);
 
-	if (text_span("[vpmu]").start > kernel.start)
+	if (find_symbols("[vpmu]", 0).start > kernel.start)
 		return (struct span){ kernel.end, ~0ULL };
 	return (struct span){ BIT_ULL(63), kernel.start };
 }
 
 void inject_under(const char *module)
 {
-	static const char *const kinds[] = { "failslab", "fail_page_alloc",
-					     "fail_usercopy" };
+	/*
+	 * After a failure in a cache's creation, the kernel dumps its stack and leaks a
+	 * name. A slab needs new pages only now and then, which would shift the numbers
+	 * of the later chances, so that a sweep could step over some.
+	 */
+	static const struct {
+		const char *name, *spared;
+	} kinds[] = {
+		{ "failslab", " __kmem_cache_create_args\n" },
+		{ "fail_page_alloc", " ___slab_alloc\n" },
+		{ "fail_usercopy", " __kmem_cache_create_args\n" },
+	};
 	struct span span = module ? text_span(format("[%s]", module)) :
 				    module_area();
-	/* After a failure in there, the kernel dumps its stack and leaks a name. */
-	struct span spared = text_span(" __kmem_cache_create_args\n");
 
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
-		char *dir = format(FAULTS "%s", kinds[i]);
+		struct span spared = text_span(kinds[i].spared);
+		char *dir = format(FAULTS "%s", kinds[i].name);
 
 		host_set(format("%s/verbose", dir), "0");
 		host_set(format("%s/require-start", dir),
