@@ -285,7 +285,7 @@ TEST(activity)
 struct narrow {
 	struct vpmu_counter counter;
 	struct vpmu_reg_totals reg;
-	struct vpmu_event_history row;
+	struct vpmu_event_history row, earlier;
 	u64 interrupt_ns, reset_ns;
 };
 
@@ -322,8 +322,9 @@ static enum activity activity_of(struct narrow narrow)
 		.nr_counters = 1,
 		.regs = &narrow.reg,
 		.nr_regs = 1,
-		.events = &narrow.row,
-		.nr_events = 1,
+		.events = (struct vpmu_event_history[]){ narrow.row,
+							 narrow.earlier },
+		.nr_events = 2,
 	});
 }
 
@@ -337,6 +338,11 @@ TEST(a_busy_narrow_counter_only_counts)
 
 	/* perf resumes the event with what was left of its period. */
 	narrow.reg = armed(5000, 9990 * MS).reg;
+	CHECK_EQ(activity_of(narrow), ACTIVITY_COUNTING);
+
+	/* Another event was sampled earlier. */
+	narrow.earlier = (struct vpmu_event_history){ .interrupts = 100000,
+						      .last_ns = 1000 * MS };
 	CHECK_EQ(activity_of(narrow), ACTIVITY_COUNTING);
 
 	/* The same event was sampled earlier. */
@@ -363,6 +369,11 @@ TEST(a_short_period_is_sampling)
 	narrow.counter.flags = 0;
 	CHECK_EQ(activity_of(narrow), ACTIVITY_COUNTING);
 	CHECK_EQ(activity_of(rearmed(300000000, 20)), ACTIVITY_SAMPLING);
+
+	/* The same event was counted for an hour before. */
+	narrow = rearmed(100000, 20);
+	narrow.row.counted += 10000000000000;
+	CHECK_EQ(activity_of(narrow), ACTIVITY_SAMPLING);
 
 	/* A guest that takes arm64's 64-bit counters for 32-bit ones. */
 	narrow = rearmed(100000, 20);

@@ -219,6 +219,8 @@ static enum activity activity_with(u64 events, u64 period)
 TEST(wraps_in_an_interval_are_not_samples)
 {
 	CHECK_EQ(activity_with(9000000000, INT32_MAX), ACTIVITY_COUNTING);
+	/* Two wraps lie within the interval, and one was due when it began. */
+	CHECK_EQ(activity_with(2200000000, LONG_PERIOD), ACTIVITY_COUNTING);
 	CHECK_EQ(activity_with(1000, INT32_MAX), ACTIVITY_COUNTING);
 	CHECK_EQ(activity_with(3000000000, 30000000), ACTIVITY_SAMPLING);
 }

@@ -4,18 +4,10 @@
 
 static const struct vpmu_access no_access;
 
-/* Of the counter's registers of one kind, the one that the guest wrote last. */
 const struct vpmu_reg_totals *latest_write(const struct context *ctx,
 					   enum vpmu_reg_kind kind)
 {
-	const struct vpmu_reg_totals *latest = NULL;
-
-	for_each_reg(reg, ctx->vcpu)
-		if (reg->kind == kind && reg->counter == ctx->counter->id &&
-		    reg->last_write.time_ns >
-			    (latest ? latest->last_write.time_ns : 0))
-			latest = reg;
-	return latest;
+	return counter_last_reg(ctx->vcpu, ctx->counter->id, kind);
 }
 
 /* One that is set up, and filtered, apart from the general counters. */
@@ -73,7 +65,7 @@ bool guest_has_read(const struct context *ctx)
 	       (id < 64 && ctx->vcpu->totals.rdpmc_counters & BIT_ULL(id));
 }
 
-u64 vmm_writes(const struct context *ctx, u32 reg)
+static u64 vmm_writes(const struct context *ctx, u32 reg)
 {
 	const struct vpmu_reg_totals *totals = vcpu_reg(ctx->vcpu, reg);
 

@@ -53,7 +53,6 @@ const struct vpmu_access *value_write(const struct context *ctx);
 u64 guest_writes(const struct context *ctx, u32 reg);
 u64 guest_reads(const struct context *ctx);
 bool guest_has_read(const struct context *ctx);
-u64 vmm_writes(const struct context *ctx, u32 reg);
 u64 last_guest_write_ns(const struct vcpu *vcpu);
 u64 guest_wrote_counter_ns(const struct context *ctx);
 const struct vpmu_counter_totals *counter_history(const struct context *ctx);

@@ -78,16 +78,15 @@ static void add_events(struct vcpu_usage *usage, const struct model *before,
 }
 
 /* Whether there were more interrupts than wraps explain; each may be due. */
-static bool has_sampled(const struct vcpu_usage *usage, const struct vcpu *vcpu)
+static bool has_sampled(const struct model *before, const struct model *now,
+			const struct vcpu_usage *usage, const struct vcpu *vcpu)
 {
+	u64 due = usage->by_history ? usage->nr_events : vcpu->nr_counters;
 	const struct usage *sum = &usage->sum;
 
-	return usage->before &&
-	       sum->interrupts.per_second >
-		       sum->events.rate.per_second / LONG_PERIOD &&
-	       vcpu->totals.interrupts - usage->before->totals.interrupts >
-		       (usage->by_history ? usage->nr_events :
-					    vcpu->nr_counters);
+	return sum->interrupts.per_second >
+	       sum->events.rate.per_second / LONG_PERIOD +
+		       total_rate(before, now, 0, due).per_second;
 }
 
 struct vcpu_usage vcpu_usage_of(const struct model *before,
@@ -120,7 +119,7 @@ struct vcpu_usage vcpu_usage_of(const struct model *before,
 			rate_add(&sum->events.rate,
 				 counter_rate(usage.before, vcpu, counter));
 
-	if (has_sampled(&usage, vcpu))
+	if (has_sampled(before, now, &usage, vcpu))
 		sum->activity = ACTIVITY_SAMPLING;
 	else if ((usage.nr_events || sum->interrupts.per_second > 0) &&
 		 sum->activity < ACTIVITY_COUNTING)

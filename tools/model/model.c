@@ -138,15 +138,25 @@ bool counter_interrupts_soon(const struct vpmu_counter *counter)
 	       (~counter->value & counter_mask(counter)) < SHORT_PERIOD;
 }
 
-struct vpmu_access counter_last_write(const struct vcpu *vcpu, u8 id)
+const struct vpmu_reg_totals *counter_last_reg(const struct vcpu *vcpu, u8 id,
+					       enum vpmu_reg_kind kind)
 {
-	struct vpmu_access last = {};
+	const struct vpmu_reg_totals *last = NULL;
 
 	for_each_reg(reg, vcpu)
-		if (reg->kind == VPMU_REG_COUNTER && reg->counter == id &&
-		    reg->last_write.time_ns > last.time_ns)
-			last = reg->last_write;
+		if (reg->kind == kind && reg->counter == id &&
+		    reg->last_write.time_ns >
+			    (last ? last->last_write.time_ns : 0))
+			last = reg;
 	return last;
+}
+
+struct vpmu_access counter_last_write(const struct vcpu *vcpu, u8 id)
+{
+	const struct vpmu_reg_totals *reg =
+		counter_last_reg(vcpu, id, VPMU_REG_COUNTER);
+
+	return reg ? reg->last_write : (struct vpmu_access){};
 }
 
 static bool is_recent(const struct vcpu *vcpu, u64 time_ns)
@@ -163,12 +173,15 @@ static u64 period_from(const struct vpmu_counter *counter, u64 value)
 	return -value & counter_mask(counter);
 }
 
-/* Whether it has counted far, and no event interrupts but at its wraps. */
+/* Whether it has counted far, and no event in use interrupts but at its wraps. */
 static bool only_wraps(const struct vcpu *vcpu, u8 id)
 {
 	bool far = false;
 
 	for_each(row, vcpu->events, vcpu->nr_events) {
+		if (!(row->flags & VPMU_HISTORY_ENABLED) &&
+		    !is_recent(vcpu, row->last_ns))
+			continue;
 		if (row->interrupts > row->counted / LONG_PERIOD + 1)
 			return false;
 		far |= id < 64 && (row->counters & BIT_ULL(id)) &&
@@ -189,6 +202,8 @@ static bool counter_samples(const struct vcpu *vcpu,
 	u64 period = period_from(counter, write.kept);
 	u64 interrupt_ns = vcpu->totals.interrupt_ns;
 	bool interrupted = is_recent(vcpu, interrupt_ns);
+	bool by_handler = interrupt_ns &&
+			  write.time_ns - interrupt_ns < HANDLER_NS;
 	bool armed = counter_is_enabled(counter) &&
 		     (counter->flags & VPMU_COUNTER_INTERRUPT);
 
@@ -205,11 +220,11 @@ static bool counter_samples(const struct vcpu *vcpu,
 		return false;
 	if (!period || period >= LONG_PERIOD)
 		return false;
+	if (period <= SHORT_PERIOD && by_handler)
+		return true;
 	/* perf also writes what is left of a long period, to resume it. */
-	if (only_wraps(vcpu, counter->id))
-		return false;
-	return period <= SHORT_PERIOD ||
-	       (interrupt_ns && write.time_ns - interrupt_ns < HANDLER_NS);
+	return (period <= SHORT_PERIOD || by_handler) &&
+	       !only_wraps(vcpu, counter->id);
 }
 
 static enum activity activity_by_history(const struct vcpu *vcpu)

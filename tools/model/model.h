@@ -155,6 +155,9 @@ bool counter_interrupts_soon(const struct vpmu_counter *counter);
 
 /* The guest's last write to its value, through any alias; or zeros. */
 struct vpmu_access counter_last_write(const struct vcpu *vcpu, u8 id);
+/* Of the counter's registers of one kind, the one that the guest wrote last. */
+const struct vpmu_reg_totals *counter_last_reg(const struct vcpu *vcpu, u8 id,
+					       enum vpmu_reg_kind kind);
 
 /* The bits that its value has. */
 u64 counter_mask(const struct vpmu_counter *counter);
