@@ -54,6 +54,30 @@ TEST(one_cause_is_one_finding_with_its_size_time_and_holders)
 	CHECK_STR(found_since(AGO(29)), "nmi-watchdog//note");
 }
 
+/* The guest's own NMI watchdog has counted cycles for hours. */
+TEST(long_counting_does_not_hide_a_spoilt_measurement)
+{
+	healthy(VPMU_VENDOR_INTEL);
+	lose(used(0x3c), VPMU_CAUSE_STOLEN, NSEC_PER_SEC);
+	found();
+	CHECK_CONTAINS(printed(), "counts were about 10% too low.\n");
+
+	/* One second of the five between the first loss and the last. */
+	vcpu->events->enabled_ns = 10000 * NSEC_PER_SEC;
+	found();
+	CHECK_CONTAINS(printed(),
+		       "under 0.1% too low in all, but 20% for 5 s.\n");
+	CHECK_CONTAINS(printed(), "(under 0.1%, but 20% for 5 s)");
+}
+
+TEST(health_is_not_claimed_for_a_past_without_a_history)
+{
+	healthy(VPMU_VENDOR_INTEL);
+	vcpu->has_history = false;
+	found();
+	CHECK_CONTAINS(printed_as(0, false), "\nWithout a history, a loss");
+}
+
 TEST(a_loss_holds_while_it_goes_on_or_recurs)
 {
 	struct vpmu_loss *loss;

@@ -65,6 +65,7 @@ struct harm {
 	enum harm_kind kind;
 	u64 amount;
 	u64 enabled_ns; /* 0 if that is not known */
+	u64 span_ns; /* at most this much of it lies between the first loss and the last */
 	u64 interrupts; /* all that the event has had */
 	u64 counters; /* the ids that it has been on, as a mask */
 	bool standing; /* it is wrong at this very moment */
@@ -171,6 +172,8 @@ bool finding_breaks(const struct finding *finding, const struct vcpu *vcpu,
 
 /* The share of its time that the event lost, or a negative number. */
 double harm_percent(const struct harm *harm);
+/* "20% for 5 s" if that share hides losses that lie close together, or else "". */
+struct long_text harm_peak_text(const struct harm *harm);
 struct short_text percent_text(double percent);
 
 static inline bool finding_is_current(const struct finding *finding)

@@ -11,6 +11,9 @@
 #define MAX_HARMS 256
 #define MAX_HARMS_SHOWN 4
 #define MAX_NAMES 3
+/* A share that looks harmless, of an event that was enabled far beyond its losses. */
+#define SMALL_PERCENT 1
+#define DILUTION 10
 
 #define RINGS (VPMU_HISTORY_USER | VPMU_HISTORY_KERNEL)
 #define KEY_FLAGS (RINGS | VPMU_HISTORY_POOLED)
@@ -62,6 +65,7 @@ struct harm *harm_add(struct finding *finding, const struct loss_facts *facts)
 		found->kind = kind;
 	}
 	found->amount += facts->loss->amount << (carried ? 32 : 0);
+	found->span_ns += facts->loss->last_ns - facts->loss->first_ns;
 	found->counters |= facts->event->counters;
 	return found;
 }
@@ -75,13 +79,30 @@ static char *name_event(const struct context *ctx, const struct harm *harm)
 			       .s);
 }
 
+static double percent_of(u64 part, u64 whole)
+{
+	return part >= whole ? 100 : 100.0 * (double)part / (double)whole;
+}
+
 double harm_percent(const struct harm *harm)
 {
 	if (harm->kind != HARM_UNCOUNTED || !harm->enabled_ns)
 		return -1;
-	if (harm->amount >= harm->enabled_ns)
-		return 100;
-	return 100.0 * (double)harm->amount / (double)harm->enabled_ns;
+	return percent_of(harm->amount, harm->enabled_ns);
+}
+
+struct long_text harm_peak_text(const struct harm *harm)
+{
+	struct long_text text = {};
+	double percent = harm_percent(harm);
+
+	if (percent >= 0 && percent < SMALL_PERCENT &&
+	    harm->span_ns < harm->enabled_ns / DILUTION)
+		LONG_TEXT_ADD(
+			text, "", "%s for %s",
+			percent_text(percent_of(harm->amount, harm->span_ns)).s,
+			text_duration(harm->span_ns).s);
+	return text;
 }
 
 static int worst_first(const void *first, const void *second)
@@ -202,11 +223,13 @@ void show_harms(const struct context *ctx, struct finding *finding)
 
 	for_each(harm, finding->harms, shown) {
 		struct long_text size = amount_text(harm->kind, harm->amount);
+		struct long_text peak = harm_peak_text(harm);
 
 		if (harm_percent(harm) >= 0)
-			LONG_TEXT_ADD(size, " ", "of %s (%s)",
+			LONG_TEXT_ADD(size, " ", "of %s (%s%s%s)",
 				      text_duration(harm->enabled_ns).s,
-				      percent_text(harm_percent(harm)).s);
+				      percent_text(harm_percent(harm)).s,
+				      peak.s[0] ? ", but " : "", peak.s);
 		add_evidence(finding, "event", "%s %s%s", harm->event, size.s,
 			     counters_text(ctx, harm->counters).s);
 	}

@@ -35,7 +35,7 @@ const struct finding *leading_finding(const struct model *model,
 static struct long_text damage_text(const struct diagnosis *diagnosis)
 {
 	double most = -1, least = 100;
-	struct long_text text = {};
+	struct long_text text = {}, peak = {};
 	bool holds = false;
 
 	for_each(finding, diagnosis->findings, diagnosis->nr_findings) {
@@ -47,7 +47,10 @@ static struct long_text damage_text(const struct diagnosis *diagnosis)
 		for_each(harm, finding->harms, finding->nr_harms) {
 			double percent = harm_percent(harm);
 
-			most = percent > most ? percent : most;
+			if (percent > most) {
+				most = percent;
+				peak = harm_peak_text(harm);
+			}
 			least = percent < least ? percent : least;
 		}
 	}
@@ -64,6 +67,8 @@ static struct long_text damage_text(const struct diagnosis *diagnosis)
 			      most - least >= 1 ? "up to " :
 						  "about ",
 			      percent_text(most).s);
+	if (least >= 0 && peak.s[0])
+		LONG_TEXT_ADD(text, " ", "in all, but %s", peak.s);
 	return text;
 }
 
@@ -87,14 +92,24 @@ static struct long_text sick_vms_text(const struct model *model,
 	return text;
 }
 
+/* Only the history remembers a loss that is over. */
+static bool lacks_history(const struct model *model)
+{
+	for_each_vm(vm, model)
+		for_each_vcpu(vcpu, vm)
+			if (!vcpu->has_history)
+				return true;
+	return false;
+}
+
 static bool has_counted(const struct model *model,
 			const struct diagnosis *diagnosis)
 {
 	for_each_vm(vm, model)
 		for_each_vcpu(vcpu, vm)
-			if (vcpu->nr_events || !vcpu->has_history)
+			if (vcpu->nr_events)
 				return true;
-	return diagnosis->nr_chains;
+	return diagnosis->nr_chains || lacks_history(model);
 }
 
 struct long_text verdict_line(const struct model *model,
@@ -141,6 +156,10 @@ struct long_text next_step_line(const struct model *model,
 		any_alive |= !vm_is_dead(vm);
 	if (diagnosis_count(diagnosis, SEVERITY_FAULT) || !any_alive)
 		return (struct long_text){};
+	if (lacks_history(model))
+		return (struct long_text){
+			"Without a history, a loss that is over may not show. If a count looks wrong, run 'vpmu check' in the guest."
+		};
 	return (struct long_text){
 		"If a count still looks wrong, run 'vpmu check' in the guest."
 	};

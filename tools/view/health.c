@@ -27,11 +27,11 @@ static const char *without_hook(int hook)
 	case VPMU_HOOK_EVENT_CREATE:
 		return "the creation of host events, and its errors, are not seen";
 	case VPMU_HOOK_OVERFLOW:
-		return "overflows are not seen";
+		return "overflows are not seen, and there is no history";
 	case VPMU_HOOK_INTERRUPT:
 		return "overflow interrupts are not seen";
 	case VPMU_HOOK_RESET:
-		return "vCPU resets are not seen";
+		return "vCPU resets are not seen, and there is no history";
 	case VPMU_HOOK_REPROGRAM:
 	case VPMU_HOOK_RUN:
 		return "there is no history of what events counted and lost";
