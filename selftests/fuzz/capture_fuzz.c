@@ -20,7 +20,7 @@ static void print_monitors(const struct model *model,
 			   const struct diagnosis *diagnosis)
 {
 	const struct top_data data = { *model, *model, *diagnosis };
-	char *metrics = metrics_format(model, diagnosis, true);
+	char *metrics = metrics_format(model, diagnosis, METRICS_PER_VCPU);
 
 	fputs(metrics, stdout);
 	free(metrics);

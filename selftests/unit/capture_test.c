@@ -113,7 +113,7 @@ static void print_all_views(const struct model *model)
 	diagnose(&top.now, 0, &top.diagnosis);
 	puts(top_summary(&view, &top).s);
 	table_print(top_table(&view, &top), 0);
-	metrics = metrics_format(&top.now, &top.diagnosis, true);
+	metrics = metrics_format(&top.now, &top.diagnosis, METRICS_PER_VCPU);
 	puts(metrics);
 	free(metrics);
 	diagnosis_free(&top.diagnosis);
@@ -213,6 +213,23 @@ TEST(a_damaged_capture_loads_or_is_refused_with_a_reason)
 	}
 	CHECK(accepted > 0 && accepted < 300);
 	free(text);
+}
+
+TEST(short_logs_leave_their_room_to_a_long_one)
+{
+	const size_t lengths[] = { 10, CAPTURE_MAX_RECORDS, 30 };
+	struct model model = {};
+	struct vm *vm = ARRAY_APPEND(model.vms, model.nr_vms);
+
+	for_each(length, lengths, ARRAY_SIZE(lengths)) {
+		struct vcpu *vcpu = ARRAY_APPEND(vm->vcpus, vm->nr_vcpus);
+
+		while (vcpu->nr_records < *length)
+			ARRAY_APPEND(vcpu->log, vcpu->nr_records);
+	}
+	CHECK_EQ(capture_trim_logs(&model), 10 + 30);
+	CHECK_EQ(vm->vcpus[1].nr_records, CAPTURE_MAX_RECORDS - 10 - 30);
+	model_free(&model);
 }
 
 TEST(long_logs_keep_their_newest_records)

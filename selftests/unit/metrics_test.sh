@@ -47,6 +47,16 @@ with_history hidden '.vms[0].vcpus[].events[].flags += ["hidden"]'
 check "a mediated vPMU" valid "$tmp/hidden"
 check "has no count of 0" test -z "$(grep vpmu_event_counted "$tmp/prom")"
 
+with_history ended '.vms[0].flags += ["dead"]'
+check "a VM that has died" valid "$tmp/ended"
+check "keeps its faults" \
+	has 'vpmu_finding{vm="web1",vm_id="1",id="counter-stolen",severity="fault"} 0'
+check "and nothing else" \
+	test -z "$(grep 'vm="web1"' "$tmp/prom" | grep -v '^vpmu_finding.*"fault"')"
+check "and is not running" has "vpmu_vms 1"
+check "if it is named, it has its totals too" \
+	prints 0 'vpmu_event_counted_total{' metrics web1 --from "$tmp/ended"
+
 check "a capture of release 1" valid "$fixture"
 check "a fault" \
 	has 'vpmu_finding{vm="web1",vm_id="1",id="extra-reg-dropped",severity="fault"} 1'

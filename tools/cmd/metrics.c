@@ -25,16 +25,21 @@ static const struct command_option options[] = {
 
 static int run(const struct command_args *args)
 {
+	unsigned int flags = per_vcpu ? METRICS_PER_VCPU : 0;
 	struct diagnosis diagnosis = {};
 	struct model model;
 	char *text;
 	int err;
 
 	source.vm = args->operands[0];
+	if (source.vm)
+		flags |= METRICS_DEAD_IN_FULL;
+	else
+		source.flags |= LOAD_DEAD;
 	if (source_load(&source, &model))
 		return -1;
 	diagnose(&model, 0, &diagnosis);
-	text = metrics_format(&model, &diagnosis, per_vcpu);
+	text = metrics_format(&model, &diagnosis, flags);
 
 	/* Even without the module: a file left stale would look healthy. */
 	err = output_write(output, text, 0644) ?:

@@ -23,7 +23,7 @@ groups:
           severity: warning
         annotations:
           summary: '{{ $labels.vm }} got wrong counts: {{ $labels.id }}'
-          description: Run "vpmu doctor" on {{ $labels.instance }}.
+          description: Run "vpmu doctor --all" on {{ $labels.instance }}.
 
       - alert: VpmuCountersStolen
         expr: increase(vpmu_stolen_episodes_total[15m]) > 0

@@ -24,20 +24,25 @@
 
 #define UTF8_BOM "\xef\xbb\xbf"
 
+static size_t records_within(const struct model *model, size_t share)
+{
+	size_t sum = 0;
+
+	for_each_vm(vm, model)
+		for_each_vcpu(vcpu, vm)
+			sum += vcpu->nr_records < share ? vcpu->nr_records :
+							  share;
+	return sum;
+}
+
+/* Short logs leave their room to the long ones. */
 size_t capture_trim_logs(struct model *model)
 {
-	size_t nr_logs = 0, nr_records = 0, dropped = 0, share;
+	size_t dropped = 0, share = 0;
 
-	for_each_vm(vm, model) {
-		for_each_vcpu(vcpu, vm) {
-			nr_logs += !!vcpu->nr_records;
-			nr_records += vcpu->nr_records;
-		}
-	}
-	if (!nr_logs || nr_records <= CAPTURE_MAX_RECORDS)
-		return 0;
-
-	share = CAPTURE_MAX_RECORDS / nr_logs;
+	for (size_t step = CAPTURE_MAX_RECORDS; step; step /= 2)
+		if (records_within(model, share + step) <= CAPTURE_MAX_RECORDS)
+			share += step;
 	for_each_vm(vm, model) {
 		for_each_vcpu(vcpu, vm) {
 			if (vcpu->nr_records <= share)

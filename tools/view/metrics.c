@@ -14,7 +14,14 @@ struct writer {
 	FILE *out;
 	const char *name, *type, *help; /* help is NULL once it is printed */
 	bool has_labels;
+	bool dead_in_full;
 };
+
+/* Other VMs have only their faults, which must outlast the next scrape. */
+static bool is_given_in_full(const struct writer *writer, const struct vm *vm)
+{
+	return writer->dead_in_full || !vm_is_dead(vm);
+}
 
 static void begin_family(struct writer *writer, const char *name,
 			 const char *help)
@@ -376,6 +383,9 @@ static void write_findings(struct writer *writer, const struct model *model,
 		if (!series.is_first || (ages && !series.last_ns) ||
 		    (finding->vm && model->module != MODULE_LOADED))
 			continue;
+		if (finding->vm && !is_given_in_full(writer, finding->vm) &&
+		    finding->severity != SEVERITY_FAULT)
+			continue;
 		begin_sample(writer, finding->vm);
 		label(writer, "id", finding->id);
 		label(writer, "severity", severity_name(finding->severity));
@@ -385,20 +395,38 @@ static void write_findings(struct writer *writer, const struct model *model,
 	}
 }
 
-char *metrics_format(const struct model *model,
-		     const struct diagnosis *diagnosis, bool per_vcpu)
+/* A shallow copy of @model, whose array of VMs needs free(). */
+static struct model vms_in_full(const struct writer *writer,
+				const struct model *model)
 {
+	struct model part = *model;
+
+	part.vms = NULL;
+	part.nr_vms = 0;
+	for_each_vm(vm, model)
+		if (is_given_in_full(writer, vm))
+			*ARRAY_APPEND(part.vms, part.nr_vms) = *vm;
+	return part;
+}
+
+char *metrics_format(const struct model *model,
+		     const struct diagnosis *diagnosis, unsigned int flags)
+{
+	bool per_vcpu = flags & METRICS_PER_VCPU;
 	char *text = NULL;
 	size_t length;
-	struct writer writer = { .out = must(open_memstream(&text, &length)) };
+	struct writer writer = { .out = must(open_memstream(&text, &length)),
+				 .dead_in_full = flags & METRICS_DEAD_IN_FULL };
+	struct model part = vms_in_full(&writer, model);
 
 	write_host(&writer, model);
 	if (model->module == MODULE_LOADED) {
-		write_module(&writer, model);
-		write_vms(&writer, model);
-		write_vcpus(&writer, model, per_vcpu);
-		write_events(&writer, model, per_vcpu);
+		write_module(&writer, &part);
+		write_vms(&writer, &part);
+		write_vcpus(&writer, &part, per_vcpu);
+		write_events(&writer, &part, per_vcpu);
 	}
+	free(part.vms);
 	begin_family(&writer, "finding",
 		     "Whether a finding of vpmu doctor may still hold.");
 	write_findings(&writer, model, diagnosis, false);

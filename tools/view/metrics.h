@@ -4,8 +4,13 @@
 
 #include "doctor/doctor.h"
 
+enum metrics_flags {
+	METRICS_PER_VCPU = 1 << 0,
+	METRICS_DEAD_IN_FULL = 1 << 1, /* not only their faults */
+};
+
 /* Prometheus's text format, for the caller to free. */
 char *metrics_format(const struct model *model,
-		     const struct diagnosis *diagnosis, bool per_vcpu);
+		     const struct diagnosis *diagnosis, unsigned int flags);
 
 #endif
