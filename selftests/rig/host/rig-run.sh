@@ -43,6 +43,15 @@ check 'a kernel for another machine is refused' \
 	ends_with 125 'not for --machine arm64' run --machine arm64 --kernel "$own" -- true
 check 'a kernel that cannot boot is a skip to a bisection' \
 	ends_with 125 'cannot boot' selftests/rig/test --kernel "$own" intel-own
+printf 'CONFIG_%s=y\n' X86_64 KVM KVM_INTEL PERF_EVENTS BLK_DEV_INITRD PVH ACPI \
+	BINFMT_ELF BINFMT_SCRIPT DEVTMPFS PROC_FS SYSFS PRINTK SERIAL_8250 \
+	SERIAL_8250_CONSOLE X86_IOPL_IOPERM >"$own/.config"
+mkdir -p "$own/include/config"
+touch -d yesterday "$own/vmlinux" "$own/include/config"
+touch "$own/pmu.c"
+git -C "$own" init -q && git -C "$own" add pmu.c
+check 'a kernel that is older than its source is refused' \
+	ends_with 125 'pmu.c has changed since' run --kernel "$own" -- true
 
 # CI does not run the debug jobs. Files are checked last, so a missing one shows
 # that all other options have passed.

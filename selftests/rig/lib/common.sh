@@ -29,11 +29,12 @@ die() {
 
 # need PROGRAM...
 need() {
-	local program
+	local program list
 
 	for program; do
-		command -v "$program" >/dev/null ||
-			die "$program is missing; run scripts/install-deps rig"
+		! command -v "$program" >/dev/null || continue
+		list=$(grep -lx -e "$program" "$TOP"/scripts/deps/*.list | tail -n 1) || true
+		die "$program is missing; run scripts/install-deps $(basename "${list:-rig}" .list)"
 	done
 }
 

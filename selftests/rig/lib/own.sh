@@ -82,6 +82,20 @@ build_source() {
 	quietly make -s -C "$build" "$@" -j"$(nproc)" "$target" modules
 }
 
+# check_fresh BUILD IMAGE: after a patch or a step of a bisection, the old kernel
+# must not pass for the new one. A change need not relink the image, but each run
+# of make writes a temporary file in include/config.
+check_fresh() {
+	local source=$1 file
+
+	[[ ! -d $1/source ]] || source=$1/source
+	[[ -e $source/.git ]] || return 0
+	while read -r file; do
+		[[ ! $source/$file -nt $2 || ! $source/$file -nt $1/include/config ]] ||
+			die "$file has changed since the kernel was built; run make in '$1'"
+	done < <(git -C "$source" ls-files '*.[chS]')
+}
+
 # copy_module BUILD DIR ARCH NAME: with all that it depends on, unless built in.
 copy_module() {
 	local file name
@@ -113,6 +127,7 @@ update_own_kernel() {
 	fi
 	check_config "$build/.config" "$arch" "$4"
 	[[ -f $build/$image ]] || die "$build/$image is missing; build the kernel first"
+	[[ $build != "$2" ]] || check_fresh "$build" "$build/$image"
 
 	if [[ $arch != amd64 ]]; then
 		cp -u "$build/$image" "$dir/image"
