@@ -210,7 +210,8 @@ static void judge(const struct workload *workload,
 	    !isnan(limit))
 		print_target(round(figures[OBSERVER_VPMU] - alone) <=
 				     (limit ?: METER_ERROR),
-			     "at most %.0f", limit);
+			     "at most %.0f%s", limit,
+			     limit ? "" : ", within the meter's error");
 	else
 		putchar('\n');
 }

@@ -22,20 +22,24 @@ int device_open(void)
 }
 
 /* A host may lack a hook that the history needs. */
-static bool is_excused(unsigned long command)
+static bool is_excused(unsigned long command, int err)
 {
-	return errno == ENOENT ||
-	       (errno == EOPNOTSUPP && command == VPMU_GET_HISTORY);
+	return err == ENOENT ||
+	       (err == EOPNOTSUPP && command == VPMU_GET_HISTORY &&
+		vpmu_status().missing_hooks);
 }
 
 bool device_ask(int fd, unsigned long command, struct vpmu_request *request)
 {
+	int err;
+
 	request->size = sizeof(*request);
 	if (!ioctl(fd, command, request))
 		return true;
-	if (!is_excused(command))
+	err = errno;
+	if (!is_excused(command, err))
 		die("ioctl %#lx for VM %llu: %s", command, request->vm_id,
-		    strerror(errno));
+		    strerror(err));
 	return false;
 }
 
@@ -80,8 +84,8 @@ static void read_refusals(int fd, u64 vm_id, u32 vcpu_id)
 	COUNT(refusals, request.out[0].count);
 }
 
-/* Only a VM of ours is known to have this program's command line. */
-static void read_cmdline(int fd, u64 vm_id)
+/* Only a VM of ours is known to have this program's command line, if any. */
+static void read_cmdline(int fd, u64 vm_id, bool ours)
 {
 	static struct vpmu_cmdline cmdline;
 	struct vpmu_request request = {
@@ -92,8 +96,12 @@ static void read_cmdline(int fd, u64 vm_id)
 	if (!device_ask(fd, VPMU_GET_CMDLINE, &request))
 		return;
 	check_cmdline(&cmdline);
-	COUNT(cmdlines, !strncmp(cmdline.text, program_invocation_name,
-				 sizeof(cmdline.text)));
+	if (!ours || !cmdline.size)
+		return;
+	if (strncmp(cmdline.text, program_invocation_name,
+		    sizeof(cmdline.text)))
+		die("VM %llu has another program's command line", vm_id);
+	COUNT(cmdlines, 1);
 }
 
 static void read_vcpus(int fd, u64 vm_id)
@@ -112,11 +120,11 @@ static void read_vcpus(int fd, u64 vm_id)
 			die("vCPU %u is listed twice", vcpus[i].id);
 }
 
-void check_records(int fd, u64 vm_id, u32 vcpu_id)
+void check_records(int fd, u64 vm_id, u32 vcpu_id, bool ours)
 {
 	read_history(fd, vm_id, vcpu_id);
 	read_refusals(fd, vm_id, vcpu_id);
-	read_cmdline(fd, vm_id);
+	read_cmdline(fd, vm_id, ours);
 	read_vcpus(fd, vm_id);
 }
 

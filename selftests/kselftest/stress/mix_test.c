@@ -109,6 +109,8 @@ TEST(everything_at_once)
 	WAIT_FOR(count_kvm_folders() <= other_folders);
 	WAIT_FOR(count_vms(false) <= other_vms);
 	EXPECT_GT(shared->cmdlines, 0);
+	if (host_has_vpmu() && !vpmu_status().missing_hooks)
+		EXPECT_GT(shared->histories, 0);
 	EXPECT_LE(count_vms(true), DEAD_VMS_KEPT);
 	messages = kernel_log_read(log, LOG_WARNING);
 	complaint = strstr(messages, "BUG:") ?: strstr(messages, "WARNING:");

@@ -94,7 +94,7 @@ static void study_vcpu(int fd, u64 *random)
 
 	if (!pick_vcpu(fd, random, &request.vm_id, &request.vcpu_id))
 		return;
-	check_records(fd, request.vm_id, request.vcpu_id);
+	check_records(fd, request.vm_id, request.vcpu_id, false);
 	device_ask(fd, VPMU_GET_TOTALS, &request);
 }
 

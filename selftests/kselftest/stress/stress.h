@@ -58,7 +58,7 @@ int device_open(void);
 bool device_ask(int fd, unsigned long command, struct vpmu_request *request);
 
 /* Checks a vCPU's history and refusals, and its VM's vCPUs and command line. */
-void check_records(int fd, u64 vm_id, u32 vcpu_id);
+void check_records(int fd, u64 vm_id, u32 vcpu_id, bool ours);
 
 /* Follows one vCPU's log and checks each record. */
 struct follower {

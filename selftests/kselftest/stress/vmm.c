@@ -86,7 +86,7 @@ static void finish_audit(struct audit *audit, const struct vcpu *vcpu)
 	if (seen > made || (seen < made && probes_were_armed(audit)))
 		die("the guest wrote to %#x %llu times, and the module saw %llu",
 		    marked_reg(vcpu), made, seen);
-	check_records(audit->fd, log->vm_id, log->vcpu_id);
+	check_records(audit->fd, log->vm_id, log->vcpu_id, true);
 	COUNT(audits, 1);
 	COUNT(records_read, log->read);
 	COUNT(records_lost, log->lost);
