@@ -23,6 +23,16 @@
 #include <linux/kvm_host.h>
 #include <linux/perf_event.h>
 
+/*
+ * The name of a function of KVM's. Without its module's name, kallsyms would search
+ * every module with preemption disabled, and take the first that has such a symbol.
+ */
+#if IS_MODULE(CONFIG_KVM)
+#define IN_KVM(name) "kvm:" name
+#else
+#define IN_KVM(name) name
+#endif
+
 /* Older kernels give a callback its function's arguments only in a pt_regs. */
 #ifdef VPMU_HAS_FTRACE_ARGUMENTS
 #define VPMU_FTRACE_ARGUMENTS                          \

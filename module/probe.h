@@ -35,16 +35,6 @@ struct vpmu_probe {
 	};
 };
 
-/*
- * The name of a function of KVM's. Without its module's name, kallsyms would search
- * every module with preemption disabled, and take the first that has such a symbol.
- */
-#if IS_MODULE(CONFIG_KVM)
-#define IN_KVM(name) "kvm:" name
-#else
-#define IN_KVM(name) name
-#endif
-
 #define vpmu_call_arg(fregs, n) ((void *)vpmu_ftrace_argument(fregs, n))
 #define vpmu_entry_arg(regs, n) ((void *)regs_get_kernel_argument(regs, n))
 
