@@ -45,50 +45,61 @@ struct span {
 	u64 start, end;
 };
 
-/* The lowest and highest text symbol above @floor whose line contains @owner. */
-static struct span find_symbols(const char *owner, u64 floor)
+/* The lowest text symbol above @floor whose line in kallsyms has @text, or lacks it. */
+static u64 first_symbol(u64 floor, const char *text, bool has)
 {
 	FILE *symbols = fopen("/proc/kallsyms", "r");
-	struct span span = { .start = ~0ULL };
 	char line[1024], *type;
+	u64 first = ~0ULL;
 
 	if (!symbols)
 		die("cannot open /proc/kallsyms");
 	while (fgets(line, sizeof(line), symbols)) {
 		u64 address = strtoull(line, &type, 16);
 
-		if (address <= floor || (type[1] != 't' && type[1] != 'T') ||
-		    !strstr(line, owner))
-			continue;
-		if (address < span.start)
-			span.start = address;
-		if (address > span.end)
-			span.end = address;
+		if (address > floor && address < first &&
+		    (type[1] == 't' || type[1] == 'T') &&
+		    !!strstr(line, text) == has)
+			first = address;
 	}
 	fclose(symbols);
-	return span;
+	return first;
 }
 
-/* The last function's body ends where any other starts. */
-static struct span text_span(const char *owner)
+static u64 address_of(const char *name)
 {
-	struct span span = find_symbols(owner, 0);
+	u64 address = first_symbol(0, format(" %s\n", name), true);
 
-	if (!span.end)
-		die("/proc/kallsyms has no addresses for %s", owner);
-	span.end = find_symbols("", span.end).start;
-	return span;
+	if (address == ~0ULL)
+		die("/proc/kallsyms has no address for %s", name);
+	return address;
+}
+
+static struct span function_span(const char *name)
+{
+	u64 start = address_of(name);
+
+	return (struct span){ start, first_symbol(start, "\n", true) };
+}
+
+/* kallsyms also lists a module's freed init functions, which lie elsewhere. */
+static struct span module_span(const char *name)
+{
+	char *text = read_file(format("/sys/module/%s/sections/.text", name));
+	u64 start = strtoull(text, NULL, 16);
+
+	return (struct span){ start, first_symbol(start, format("[%s]", name),
+						  false) };
 }
 
 /* Modules lie on one side of the kernel's text. */
 static struct span module_area(void)
 {
-	/* _stext, _etext and others */
-	struct span kernel = find_symbols("text\n", 0);
+	u64 start = address_of("_stext");
 
-	if (find_symbols("[vpmu]", 0).start > kernel.start)
-		return (struct span){ kernel.end, ~0ULL };
-	return (struct span){ BIT_ULL(63), kernel.start };
+	if (module_span("vpmu").start > start)
+		return (struct span){ address_of("_einittext"), ~0ULL };
+	return (struct span){ BIT_ULL(63), start };
 }
 
 void inject_under(const char *module)
@@ -101,15 +112,14 @@ void inject_under(const char *module)
 	static const struct {
 		const char *name, *spared;
 	} kinds[] = {
-		{ "failslab", " __kmem_cache_create_args\n" },
-		{ "fail_page_alloc", " ___slab_alloc\n" },
-		{ "fail_usercopy", " __kmem_cache_create_args\n" },
+		{ "failslab", "__kmem_cache_create_args" },
+		{ "fail_page_alloc", "___slab_alloc" },
+		{ "fail_usercopy", "__kmem_cache_create_args" },
 	};
-	struct span span = module ? text_span(format("[%s]", module)) :
-				    module_area();
+	struct span span = module ? module_span(module) : module_area();
 
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
-		struct span spared = text_span(kinds[i].spared);
+		struct span spared = function_span(kinds[i].spared);
 		char *dir = format(FAULTS "%s", kinds[i].name);
 
 		host_set(format("%s/verbose", dir), "0");

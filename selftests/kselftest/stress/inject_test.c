@@ -72,22 +72,23 @@ static struct vm *create_counting_vm(void)
 	return new;
 }
 
-static unsigned int own_watched_vcpus(void)
+/* vpmu_vm_id() would not know a VM that the module has found late. */
+static struct vpmu_vm_info own_vm(void)
 {
 	struct vm_list *list = vpmu_list_vms();
-	unsigned int count = 0;
+	struct vpmu_vm_info info = {};
 
 	for (unsigned int i = 0; i < list->nr; i++)
 		if (list->at[i].pid == getpid() &&
 		    !(list->at[i].flags & VPMU_VM_DEAD))
-			count += list->at[i].nr_vcpus;
+			info = list->at[i];
 	free(list);
-	return count;
+	return info;
 }
 
 static void check_watched_or_reported(u64 missed_before)
 {
-	if (own_watched_vcpus() < vm->nr_vcpus &&
+	if (own_vm().nr_vcpus < vm->nr_vcpus &&
 	    vpmu_status().missed_vcpus == missed_before)
 		die("failure %u: a vCPU is not watched, and nothing says so",
 		    nth);
@@ -96,7 +97,7 @@ static void check_watched_or_reported(u64 missed_before)
 /* The module may refuse for want of a hook, but must not show an idle guest. */
 static void check_history_or_reported(void)
 {
-	struct vpmu_request request = { .vm_id = vpmu_vm_id(vm) };
+	struct vpmu_request request = { .vm_id = own_vm().id };
 	struct account *account;
 
 	if (__vpmu_ioctl(VPMU_GET_HISTORY, &request) == -EOPNOTSUPP) {
@@ -104,7 +105,7 @@ static void check_history_or_reported(void)
 			die("failure %u: no history, and no reason", nth);
 		return;
 	}
-	account = vpmu_account(vm->vcpus[0]);
+	account = vpmu_account_of(request.vm_id, 0);
 	check_history(account);
 	if (!account->nr_events && host_has_vpmu())
 		die("failure %u: the history is empty", nth);
@@ -115,7 +116,7 @@ static void check_cmdline_is_kept(void)
 {
 	static struct vpmu_cmdline cmdline;
 	struct vpmu_request request = {
-		.vm_id = vpmu_vm_id(vm),
+		.vm_id = own_vm().id,
 		.out = { VPMU_ARRAY(&cmdline, 1) },
 	};
 
@@ -129,7 +130,7 @@ static void check_cmdline_is_kept(void)
 static void check_next_run_is_recorded(void)
 {
 	/* Ask first, since the module may find the vCPU at any time. */
-	bool watched = own_watched_vcpus();
+	bool watched = own_vm().nr_vcpus;
 
 	start_counting(vm->vcpus[0]);
 	if (!watched)
