@@ -21,12 +21,23 @@ int device_open(void)
 	return fd;
 }
 
+/* vpmu_status() would keep a descriptor open, and so the module loaded. */
+static bool lacks_hooks(int fd)
+{
+	struct vpmu_status status;
+	struct vpmu_request request = { .size = sizeof(request),
+					.out = { VPMU_ARRAY(&status, 1) } };
+
+	MUST(ioctl(fd, VPMU_GET_STATUS, &request));
+	return status.missing_hooks;
+}
+
 /* A host may lack a hook that the history needs. */
-static bool is_excused(unsigned long command, int err)
+static bool is_excused(int fd, unsigned long command, int err)
 {
 	return err == ENOENT ||
 	       (err == EOPNOTSUPP && command == VPMU_GET_HISTORY &&
-		vpmu_status().missing_hooks);
+		lacks_hooks(fd));
 }
 
 bool device_ask(int fd, unsigned long command, struct vpmu_request *request)
@@ -37,7 +48,7 @@ bool device_ask(int fd, unsigned long command, struct vpmu_request *request)
 	if (!ioctl(fd, command, request))
 		return true;
 	err = errno;
-	if (!is_excused(command, err))
+	if (!is_excused(fd, command, err))
 		die("ioctl %#lx for VM %llu: %s", command, request->vm_id,
 		    strerror(err));
 	return false;
