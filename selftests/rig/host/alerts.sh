@@ -43,7 +43,7 @@ series() {
 				substr(values[name], 2) }' "$tmp/out"
 }
 
-# fires PHASE ALERT VERB: and the other alert on wrong counts does not.
+# fires PHASE ALERT VERB COMMAND: and the other alert on wrong counts does not.
 fires() {
 	local other=VpmuGuestCountsWrong
 
@@ -61,7 +61,7 @@ fires() {
 		    - exp_labels: {vm: web1, vm_id: $id, id: counter-stolen, severity: warning}
 		      exp_annotations:
 		        summary: 'web1 $3 wrong counts: counter-stolen'
-		        description: Run "vpmu doctor" on .
+		        description: Run "$4" on .
 	EOF
 	selftests/unit/promtool test rules "$tmp/test.yml" >&2
 }
@@ -75,6 +75,8 @@ id=$(grep -om1 'vm_id="[0-9]*"' "$tmp/out" | cut -d= -f2)
 check "events that fit are no fault" lacks "$out" '^healthy '
 check "too many are one fault" matches "$out" '^1 fault in web1 .*: counts are '
 check "which names the watchdog" matches "$out" 'held by +the NMI watchdog$'
-check "an alert fires while it lasts" fires standing VpmuGuestCountsWrong gets
-check "and another when it is over" fires finished VpmuGuestCountsWereWrong got
+check "an alert fires while it lasts" \
+	fires standing VpmuGuestCountsWrong gets "vpmu doctor"
+check "and another when it is over" \
+	fires finished VpmuGuestCountsWereWrong got "vpmu doctor --all"
 finish
